@@ -1,0 +1,1 @@
+"""Antilang: a language model, run backwards."""

@@ -1,0 +1,12 @@
+"""Errors that carry the sentence to show."""
+
+
+class UserError(Exception):
+    """A refusal or failure whose message is written for the member or the operator.
+
+    Discord shows the message as markdown, so it never quotes a member's or a model's text.
+    """
+
+
+class StorageError(UserError):
+    """The database could not be read or written."""
