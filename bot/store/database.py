@@ -1,0 +1,119 @@
+"""The connections: one that writes, a transaction at a time, and one that reads and never waits for it."""
+
+import asyncio
+import logging
+import sqlite3
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import aiosqlite
+from filelock import FileLock, Timeout
+
+from bot.errors import StorageError
+from bot.store.schema import prepare
+
+log = logging.getLogger(__name__)
+
+# At DEBUG, aiosqlite logs every statement with its values, prompts included.
+logging.getLogger("aiosqlite").setLevel(logging.INFO)
+
+Row = sqlite3.Row
+Parameters = Sequence[object] | Mapping[str, object]
+
+_LOCK_WAIT_SECONDS = 2
+_CAUSES = {
+    sqlite3.SQLITE_FULL: "the bot's disk is full",
+    sqlite3.SQLITE_BUSY: "another program has locked it",
+}
+
+
+class Queries:
+    """A connection, reduced to running one statement."""
+
+    def __init__(self, connection: aiosqlite.Connection) -> None:
+        self._connection = connection
+
+    async def run(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        with _explained():
+            return list(await self._connection.execute_fetchall(sql, parameters))
+
+    async def column(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return [row[0] for row in await self.run(sql, parameters)]
+
+    async def value(self, sql: str, parameters: Parameters = ()) -> Any:  # noqa: ANN401
+        """Return the first row's first value, or None without a row."""
+        return next(iter(await self.column(sql, parameters)), None)
+
+
+class Database:
+    def __init__(self, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
+        self.read = Queries(reader)
+        self._writer = writer
+        self._lock = asyncio.Lock()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, path: Path, *, exclusive: bool = True) -> AsyncIterator[Self]:
+        """Open the database, creating or migrating it. `exclusive` refuses a second bot on the same folder."""
+        async with AsyncExitStack() as stack:
+            try:
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if exclusive:
+                    stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=0))
+                await asyncio.to_thread(prepare, path)
+                writer, reader = await _connect(stack, path), await _connect(stack, path)
+            except Timeout as error:
+                raise StorageError(f"Another Antilang is already running on {path.parent}.") from error
+            except (OSError, sqlite3.Error) as error:
+                raise StorageError(f"Cannot open the database {path}: {error}.") from error
+            yield cls(writer, reader)
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[Queries]:
+        """Commit all of the block or none. Never await Discord inside: every other write waits."""
+        queries = Queries(self._writer)
+        async with self._lock:
+            try:
+                await queries.run("BEGIN IMMEDIATE")
+                yield queries
+                await queries.run("COMMIT")
+            except BaseException:
+                await self._writer.rollback()
+                raise
+
+    async def write(self, sql: str, parameters: Parameters = ()) -> list[Row]:
+        """Run one statement as a transaction of its own."""
+        async with self._lock:
+            return await Queries(self._writer).run(sql, parameters)
+
+    async def recall(self, key: str) -> str | None:
+        value: str | None = await self.read.value("SELECT value FROM meta WHERE key = ?", (key,))
+        return value
+
+    async def remember(self, key: str, value: str) -> None:
+        await self.write(
+            "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value", (key, value)
+        )
+
+
+async def _connect(stack: AsyncExitStack, path: Path) -> aiosqlite.Connection:
+    connection = await stack.enter_async_context(
+        aiosqlite.connect(path, isolation_level=None, timeout=_LOCK_WAIT_SECONDS)
+    )
+    connection.row_factory = Row
+    await connection.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+    return connection
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        log.warning("The database failed: %s", error)
+        cause = _CAUSES.get(error.sqlite_errorcode & 0xFF, "it could not be read or written")
+        raise StorageError(
+            f"The database is not working: {cause}. Try again, or tell the bot's operator."
+        ) from error

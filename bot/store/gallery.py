@@ -1,0 +1,100 @@
+"""Shares and stars."""
+
+import time
+import unicodedata
+
+from bot.store.database import Database
+from bot.types import Leader, Run, Shelf, Viewer
+
+_DAY = 24 * 60 * 60
+
+# Narrows a listing, so that its pages are full. Each run that is then shown still passes `can_see`.
+_HERE = "shares WHERE guild_id = :guild AND age_restricted <= :age_restricted"
+_BEST = "ORDER BY stars DESC, shared_at DESC"
+_NEWEST = "ORDER BY shared_at DESC"
+_SHELVES = {
+    Shelf.TOP_WEEK: f"AND shared_at >= unixepoch() - {7 * _DAY} {_BEST}",
+    Shelf.TOP_MONTH: f"AND shared_at >= unixepoch() - {30 * _DAY} {_BEST}",
+    Shelf.TOP_ALL: _BEST,
+    Shelf.NEW: _NEWEST,
+    Shelf.SEARCH: f"AND instr(folded, :query) {_NEWEST}",
+}
+
+
+class Gallery:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def share(self, run: Run, title: str, post_in: int | None) -> bool:
+        """Share a run and owe the channel a post. Return False if it was already shared, or is gone."""
+        text = "\n".join(
+            [title, *(generation.raw.decode(errors="replace") for generation in run.generations)]
+        )
+        async with self._database.transaction() as queries:
+            shared = await queries.run(
+                """INSERT INTO shares (run_id, guild_id, author_id, age_restricted, shared_at, title, folded)
+                SELECT id, guild_id, author_id, age_restricted, ?, ?, ? FROM runs WHERE id = ?
+                ON CONFLICT DO NOTHING RETURNING run_id""",
+                (int(time.time()), title, _fold(text), run.id),
+            )
+            if shared and post_in:
+                await queries.run(
+                    "INSERT INTO posts (guild_id, channel_id, run_id) VALUES (?, ?, ?)",
+                    (run.guild_id, post_in, run.id),
+                )
+        return bool(shared)
+
+    async def withdraw(self, run_id: int) -> None:
+        await self._database.write("DELETE FROM shares WHERE run_id = ?", (run_id,))
+
+    async def toggle_star(self, run_id: int, user_id: int) -> bool:
+        """Give a star or take it back, and say whether the member now has one on the run."""
+        async with self._database.transaction() as queries:
+            if await queries.run(
+                "DELETE FROM stars WHERE run_id = ? AND user_id = ? RETURNING 1", (run_id, user_id)
+            ):
+                return False
+            return bool(
+                await queries.run(
+                    "INSERT INTO stars SELECT run_id, ? FROM shares WHERE run_id = ? RETURNING 1",
+                    (user_id, run_id),
+                )
+            )
+
+    async def starred_by(self, user_id: int) -> list[int]:
+        return await self._database.read.column("SELECT run_id FROM stars WHERE user_id = ?", (user_id,))
+
+    async def shelf(self, viewer: Viewer, shelf: Shelf, query: str, limit: int, offset: int) -> list[int]:
+        return await self._database.read.column(
+            f"SELECT run_id FROM {_HERE} {_SHELVES[shelf]}, run_id DESC LIMIT :limit OFFSET :offset",
+            _here(viewer, query=_fold(query), limit=limit, offset=offset),
+        )
+
+    async def numbered(self, viewer: Viewer, digits: str, limit: int) -> list[int]:
+        """List the shares whose number starts with these digits, the shortest number first."""
+        return await self._database.read.column(
+            f"SELECT run_id FROM {_HERE} AND instr(run_id, :digits) = 1 ORDER BY run_id LIMIT :limit",
+            _here(viewer, digits=digits, limit=limit),
+        )
+
+    async def random(self, viewer: Viewer) -> list[int]:
+        return await self._database.read.column(
+            f"SELECT run_id FROM {_HERE} ORDER BY random() LIMIT 1", _here(viewer)
+        )
+
+    async def leaders(self, viewer: Viewer, limit: int, offset: int) -> list[Leader]:
+        rows = await self._database.read.run(
+            f"""SELECT author_id, sum(stars), count(*) FROM {_HERE}
+            GROUP BY author_id ORDER BY 2 DESC, 3 DESC, 1 LIMIT :limit OFFSET :offset""",
+            _here(viewer, limit=limit, offset=offset),
+        )
+        return [Leader(*row) for row in rows]
+
+
+def _here(viewer: Viewer, **more: object) -> dict[str, object]:
+    return {"guild": viewer.guild_id, "age_restricted": viewer.age_restricted, **more}
+
+
+def _fold(text: str) -> bytes:
+    """Drop the differences that a search ignores: case, composition, and a phone's curly apostrophe."""
+    return unicodedata.normalize("NFC", text.casefold()).replace("’", "'").encode()

@@ -1,0 +1,46 @@
+"""The servers that the bot is or was in, and their settings."""
+
+import json
+from collections.abc import Collection
+from dataclasses import asdict
+
+from bot.store.database import Database
+from bot.types import Settings
+
+
+class Guilds:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def all_settings(self) -> dict[int, Settings]:
+        settings = {}
+        for guild_id, text in await self._database.read.run(
+            "SELECT id, settings FROM guilds WHERE settings != '{}'"
+        ):
+            fields = json.loads(text)
+            settings[guild_id] = Settings(**fields | {"masked_words": tuple(fields["masked_words"])})
+        return settings
+
+    async def save_settings(self, guild_id: int, settings: Settings) -> None:
+        await self._database.write(
+            "INSERT INTO guilds (id, settings) VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings",
+            (guild_id, json.dumps(asdict(settings))),
+        )
+
+    async def present(self) -> set[int]:
+        return set(await self._database.read.column("SELECT id FROM guilds WHERE removed_at IS NULL"))
+
+    async def mark_present(self, guild_ids: Collection[int]) -> None:
+        await self._database.write(
+            "INSERT INTO guilds (id) SELECT value FROM json_each(?) WHERE true ON CONFLICT DO UPDATE SET removed_at = NULL",
+            (json.dumps(list(guild_ids)),),
+        )
+
+    async def mark_removed(self, guild_ids: Collection[int]) -> None:
+        await self._database.write(
+            "UPDATE guilds SET removed_at = unixepoch() WHERE removed_at IS NULL AND id IN (SELECT value FROM json_each(?))",
+            (json.dumps(list(guild_ids)),),
+        )
+
+    async def removed_before(self, moment: int) -> list[int]:
+        return await self._database.read.column("SELECT id FROM guilds WHERE removed_at < ?", (moment,))
