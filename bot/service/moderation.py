@@ -1,0 +1,76 @@
+"""Reports, and removing what was reported."""
+
+from bot.errors import UserError
+from bot.service.runs import GONE, Runs
+from bot.service.servers import Servers
+from bot.service.writer import well_formed
+from bot.store import Store
+from bot.types import Report, Run, Viewer
+
+
+class Moderation:
+    """Moderators see no more runs than other members. A report hands them a quotation of one."""
+
+    def __init__(self, store: Store, runs: Runs, servers: Servers) -> None:
+        self._store = store
+        self._runs = runs
+        self._servers = servers
+
+    async def report(self, viewer: Viewer, run_id: int, reason: str, *, to_moderators: bool) -> None:
+        """File a report with the moderators of the run's server, or else with the operator."""
+        run = await self._runs.get(viewer, run_id)
+        guild_id = run.guild_id if to_moderators else None
+        channel_id = self._servers.settings(guild_id).reports_channel_id
+        if not await self._store.reports.add(
+            run.id, guild_id, viewer.user_id, well_formed(reason).strip(), channel_id
+        ):
+            raise UserError("You have already reported this, and the report is still open.")
+
+    async def queue(self, viewer: Viewer, limit: int) -> tuple[list[tuple[Report, Run]], int]:
+        """Return the server's oldest open reports, and how many there are in all."""
+        _require_moderator(viewer)
+        reports = await self._store.reports.waiting(viewer.guild_id)
+        return await self._with_runs(reports[:limit]), len(reports)
+
+    async def dismiss(self, viewer: Viewer, report_id: int) -> None:
+        await self._store.reports.dismiss((await self._open_report(viewer, report_id)).id)
+
+    async def uphold(self, viewer: Viewer, report_id: int) -> None:
+        """Remove the run that a report is about."""
+        await self._store.erasure.run((await self._open_report(viewer, report_id)).run_id)
+
+    async def remove(self, viewer: Viewer, run_id: int) -> None:
+        _require_moderator(viewer)
+        run = await self._runs.get(viewer, run_id)
+        if run.guild_id != viewer.guild_id:
+            raise UserError(GONE)
+        await self._store.erasure.run(run.id)
+
+    async def operator_queue(self) -> list[tuple[Report, Run]]:
+        """Return the reports from where there are no moderators: DMs, and servers without the bot."""
+        return await self._with_runs(await self._store.reports.waiting(None))
+
+    async def operator_close(self, report_id: int, *, remove: bool) -> None:
+        report = await self._store.reports.get(report_id)
+        if report is None or report.guild_id is not None:
+            raise UserError(f"No report {report_id} is waiting for the operator.")
+        await (self._store.erasure.run(report.run_id) if remove else self._store.reports.dismiss(report.id))
+
+    async def _open_report(self, viewer: Viewer, report_id: int) -> Report:
+        _require_moderator(viewer)
+        report = await self._store.reports.get(report_id)
+        if report is None or report.guild_id != viewer.guild_id:
+            raise UserError("That report has already been dealt with.")
+        return report
+
+    async def _with_runs(self, reports: list[Report]) -> list[tuple[Report, Run]]:
+        runs = {
+            run.id: run
+            for run in await self._store.runs.get_many(list({report.run_id for report in reports}))
+        }
+        return [(report, runs[report.run_id]) for report in reports if report.run_id in runs]
+
+
+def _require_moderator(viewer: Viewer) -> None:
+    if not viewer.moderator or viewer.guild_id is None:
+        raise UserError("That needs the Manage Messages permission.")
