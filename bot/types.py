@@ -317,8 +317,8 @@ class Post:
     run_id: int | None
     report_id: int | None
     message_id: int | None
-    attempted: bool
-    """Whether a send was begun, so that the message may exist although its id is unknown."""
+    attempted_at: int | None
+    """When a send was last begun. If it was, the message may exist although its id is unknown."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,9 @@ class Decoder:
 
     @torch.inference_mode()
     def forward(self, contexts: Sequence[Context]) -> Logits:
-        ids, positions, wanted = [], [], []
+        ids: list[int] = []
+        positions: list[int] = []
+        wanted: list[int] = []
         for context in contexts:
             ids += context.ids[context.start : context.end]
             positions += range(context.start, context.end)
@@ -74,9 +76,7 @@ class Decoder:
     def _new_cache(self, capacity: int) -> tuple[Tensor, ...]:
         """Make one tensor, and view it by layer as (key or value, 1, head, position, channel)."""
         channels = self.token_embeddings.shape[1] // self.heads
-        return self.token_embeddings.new_empty(
-            len(self.blocks), 2, 1, self.heads, capacity, channels
-        ).unbind()
+        return self.token_embeddings.new_empty(len(self.blocks), 2, 1, self.heads, capacity, channels).unbind()
 
     def _attend(self, qkv: Tensor, layer: int, contexts: Sequence[Context]) -> Tensor:
         block, rows = self.blocks[layer], len(qkv)
@@ -91,16 +91,12 @@ class Decoder:
             first = max(0, context.start + 1 - block.window) if block.window else 0
             keys, values = cache.narrow(3, first, context.end - first).unbind()
             mask = _mask(context, first, block.window, qkv.device) if size > 1 else None
-            outputs.append(
-                functional.scaled_dot_product_attention(query, keys, values, mask, scale=block.scale)
-            )
+            outputs.append(functional.scaled_dot_product_attention(query, keys, values, mask, scale=block.scale))
         return torch.cat(outputs, dim=2).transpose(1, 2).reshape(rows, -1)
 
 
 def _mask(context: Context, first: int, window: int | None, device: torch.device) -> Tensor:
     """Say which keys each query of a chunk sees. `is_causal` would ignore the cached ones."""
     offset = context.start - first
-    mask = torch.ones(context.end - context.start, context.end - first, dtype=torch.bool, device=device).tril(
-        offset
-    )
+    mask = torch.ones(context.end - context.start, context.end - first, dtype=torch.bool, device=device).tril(offset)
     return mask.triu(offset + 1 - window) if window else mask

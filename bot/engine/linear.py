@@ -1,6 +1,7 @@
 """A linear layer, packed for oneDNN where that is available."""
 
 import platform
+from typing import cast
 
 import torch
 from torch import Tensor
@@ -39,6 +40,5 @@ class Linear:
             return functional.gelu(y, approximate="tanh") if self._gelu else y
         if self._pad and len(x) == 1:
             return self(x.repeat(2, 1))[:1]
-        after = ("gelu", [], "tanh") if self._gelu else ("none", [], "")
-        y = torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, *after)
-        return y
+        after, variant = ("gelu", "tanh") if self._gelu else ("none", "")
+        return cast("Tensor", torch.ops.mkldnn._linear_pointwise(x, self._weight, self._bias, after, [], variant))

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import huggingface_hub
 import torch
@@ -97,29 +98,19 @@ def _ask_hub(source: str) -> None:
     except Exception as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         if status in (401, 403, 404):
-            raise UserError(
-                f"There is no model {source}: it is neither a folder nor on Hugging Face."
-            ) from error
-        raise UserError(
-            f"The model {source} is not cached yet, and Hugging Face cannot be reached."
-        ) from error
+            raise UserError(f"There is no model {source}: it is neither a folder nor on Hugging Face.") from error
+        raise UserError(f"The model {source} is not cached yet, and Hugging Face cannot be reached.") from error
 
 
 def _fetch(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
     """See that every part of the checkpoint is on disk and can run here, the small parts first."""
     shape = AutoConfig.from_pretrained(source, local_files_only=local, trust_remote_code=False)
     if shape.model_type not in ("gpt2", "gpt_neo"):
-        raise UserError(
-            f"{source} is a {shape.model_type} model. Only the GPT-2 and GPT-Neo families run here."
-        )
+        raise UserError(f"{source} is a {shape.model_type} model. Only the GPT-2 and GPT-Neo families run here.")
     if shape.activation_function not in ("gelu_new", "gelu_pytorch_tanh", "gelu_fast"):
-        raise UserError(
-            f"{source} uses the activation {shape.activation_function}. Only GPT-2's GELU runs here."
-        )
+        raise UserError(f"{source} uses the activation {shape.activation_function}. Only GPT-2's GELU runs here.")
 
-    tokenizer = AutoTokenizer.from_pretrained(
-        source, local_files_only=local, trust_remote_code=False
-    ).backend_tokenizer
+    tokenizer = AutoTokenizer.from_pretrained(source, local_files_only=local, trust_remote_code=False).backend_tokenizer
     if tokenizer.get_vocab_size() < 256:
         raise OSError("its tokenizer files are missing.")
     if not isinstance(tokenizer.decoder, ByteLevel) or tokenizer.get_vocab_size() > shape.vocab_size:
@@ -133,10 +124,14 @@ def _fetch(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
 
 def _weights(source: str, shape: PreTrainedConfig, *, local: bool) -> dict[str, torch.Tensor]:
     # The bar is for downloads; mapping a file is over at once.
-    (transformers.logging.disable_progress_bar if local else transformers.logging.enable_progress_bar)()
-    model, report = AutoModelForCausalLM.from_pretrained(
+    if local:
+        transformers.logging.disable_progress_bar()
+    else:
+        transformers.logging.enable_progress_bar()
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
         source, config=shape, dtype=torch.float32, local_files_only=local, output_loading_info=True
     )
+    model, report = loaded
     if report["missing_keys"]:
         raise UserError(f"{source} lacks weights, such as {min(report['missing_keys'])}.")
     return dict(model.state_dict())

@@ -104,9 +104,7 @@ class Engine:
     async def _step(self) -> None:
         # Models share the worker by time and not by steps, or a large one would set everyone's pace.
         least = min(self._seconds_used.values(), default=0.0)
-        used = self._seconds_used = {
-            job.model: self._seconds_used.get(job.model, least) for job in self._running
-        }
+        used = self._seconds_used = {job.model: self._seconds_used.get(job.model, least) for job in self._running}
         model = min(used, key=used.__getitem__)
         jobs = [job for job in self._running if job.model is model]
         rows = _pick([row for job in jobs for row in job.rows if not row.finish])

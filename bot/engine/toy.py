@@ -47,9 +47,7 @@ class ToyModel:
         return [(self._ids.get(match[1].lower(), self._unknown), match[0].encode()) for match in matches]
 
     def forward(self, contexts: Sequence[Context]) -> Logits:
-        known = [
-            self._known(c.ids, position) for c in contexts for position in range(c.end - c.wanted, c.end)
-        ]
+        known = [self._known(c.ids, position) for c in contexts for position in range(c.end - c.wanted, c.end)]
         logits = np.full((len(known), len(self.info.pieces)), -np.inf, dtype=np.float32)
         for row, before in zip(logits, known, strict=True):
             counts = self._followers[before]

@@ -14,10 +14,7 @@ _NEVER_TRAINED = slice(177, 188)
 
 
 def build_decoder(
-    config: PreTrainedConfig,
-    open_weights: Callable[[], Mapping[str, Tensor]],
-    device: torch.device,
-    packed: bool,
+    config: PreTrainedConfig, open_weights: Callable[[], Mapping[str, Tensor]], device: torch.device, packed: bool
 ) -> Decoder:
     """Copy a checkpoint into a decoder.
 
@@ -66,9 +63,7 @@ class _Reader:
 
     def linear(self, name: str, *, gelu: bool = False) -> Linear:
         weight = self._weights[f"{name}.weight"].to(self._device)
-        return Linear(
-            weight if self._neo else weight.T, self.copy(f"{name}.bias"), packed=self._packed, gelu=gelu
-        )
+        return Linear(weight if self._neo else weight.T, self.copy(f"{name}.bias"), packed=self._packed, gelu=gelu)
 
     def block(self, layer: int) -> Block:
         config, name = self._config, f"transformer.h.{layer}"
@@ -80,11 +75,7 @@ class _Reader:
             window = config.window_size if config.attention_layers[layer] == "local" else None
         else:
             qkv, out = self.linear(f"{name}.attn.c_attn"), self.linear(f"{name}.attn.c_proj")
-            scale = (
-                (config.hidden_size // config.num_attention_heads) ** -0.5
-                if config.scale_attn_weights
-                else 1.0
-            )
+            scale = (config.hidden_size // config.num_attention_heads) ** -0.5 if config.scale_attn_weights else 1.0
             scale /= layer + 1 if config.scale_attn_by_inverse_layer_idx else 1
             window = None
         return Block(

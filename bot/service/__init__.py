@@ -35,14 +35,9 @@ class Service:
 
     @classmethod
     @asynccontextmanager
-    async def open(
-        cls, config: Config, models: Sequence[Model] = (), *, exclusive: bool = True
-    ) -> AsyncIterator[Self]:
+    async def open(cls, config: Config, models: Sequence[Model] = (), *, exclusive: bool = True) -> AsyncIterator[Self]:
         """Open the store and the engine. Without `models`, call `writer.load()` before any generation."""
-        async with (
-            Database.open(config.database, exclusive=exclusive) as database,
-            Writer(config, models) as writer,
-        ):
+        async with Database.open(config.database, exclusive=exclusive) as database, Writer(config, models) as writer:
             service = cls(config, writer, Store(database))
             await service.servers.load()
             yield service

@@ -11,9 +11,7 @@ def can_see(run: Run, viewer: Viewer) -> bool:
 def in_gallery(run: Run, viewer: Viewer) -> bool:
     """Whether the run is in the gallery as it is seen from the viewer's channel."""
     return (
-        run.share is not None
-        and run.guild_id == viewer.guild_id
-        and (viewer.age_restricted or not run.age_restricted)
+        run.share is not None and run.guild_id == viewer.guild_id and (viewer.age_restricted or not run.age_restricted)
     )
 
 

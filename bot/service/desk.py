@@ -10,7 +10,7 @@ from bot.config import Config
 from bot.engine import Job
 from bot.errors import UserError
 from bot.service.servers import Servers
-from bot.service.writer import DEFAULT_COMPARE_TOKENS, DEFAULT_TOKENS, Writer
+from bot.service.writer import Writer, default_tokens
 from bot.types import Finish, Generation, ModelInfo, Order, Request, Sampler, Viewer
 
 _CUT_OFF = {
@@ -73,12 +73,10 @@ class Desk:
         """Turn a command's options into an order."""
         cap = self.token_cap(member)
         if max_new_tokens is None:
-            max_new_tokens = min(cap, DEFAULT_TOKENS if len(samplers) == 1 else DEFAULT_COMPARE_TOKENS)
+            max_new_tokens = min(cap, default_tokens(samplers))
         elif max_new_tokens > cap:
             raise UserError(f"max_new_tokens can be at most {cap:,} here.")
-        return Order(
-            self._writer.requests(self.model(member, model), prompt, samplers, max_new_tokens, seed), private
-        )
+        return Order(self._writer.requests(self.model(member, model), prompt, samplers, max_new_tokens, seed), private)
 
     def fitted(self, member: Viewer, request: Request) -> Request:
         """Shorten a request that a button made to what the server's cap and the model's context allow."""
@@ -93,9 +91,7 @@ class Desk:
         """Start a job, or refuse at once. However the block is left, the job ends and the member's slot is free."""
         limit = self._config.max_per_member
         if sum(not ticket.job.done for ticket in self._held_by(member.user_id)) >= limit:
-            raise UserError(
-                f"You already have {limit} unfinished, which is the limit. Wait for one, or press Stop."
-            )
+            raise UserError(f"You already have {limit} unfinished, which is the limit. Wait for one, or press Stop.")
         seconds = self._servers.settings(member.guild_id).cooldown if cooldown else 0
         if seconds:
             self._check_cooldown(member, seconds)
@@ -115,9 +111,7 @@ class Desk:
     def stop(self, key: int, user_id: int, reason: Finish = Finish.STOPPED) -> None:
         ticket = self._tickets.get(key)
         if ticket is None:
-            raise UserError(
-                "That is no longer running. If it has no result, a restart cut it off: please ask again."
-            )
+            raise UserError("That is no longer running. If it has no result, a restart cut it off: please ask again.")
         if ticket.member.user_id != user_id:
             raise UserError("Only the member who asked for this can stop it.")
         self._writer.engine.stop(ticket.job, reason)
@@ -134,6 +128,4 @@ class Desk:
         now = time.monotonic()
         self._cooling = {who: until for who, until in self._cooling.items() if until > now}
         if until := self._cooling.get((member.guild_id, member.user_id)):
-            raise UserError(
-                f"This server has a cooldown of {seconds} s. Try again in {math.ceil(until - now)} s."
-            )
+            raise UserError(f"This server has a cooldown of {seconds} s. Try again in {math.ceil(until - now)} s.")

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from bot.errors import UserError
 from bot.service.desk import Desk, Ticket
-from bot.service.writer import DEFAULT_COMPARE_TOKENS, Writer, new_seed
+from bot.service.writer import Writer, new_seed
 from bot.store import Store
 from bot.types import Distribution, Exploration, Normal, Order, Origin, Request, Viewer
 
 KEPT_DAYS = 7
+
+_WRITE_ON_TOKENS = 25
 
 
 class Explorer:
@@ -57,9 +59,7 @@ class Explorer:
         self, key: int, member: Viewer, old: Exploration, new: Exploration
     ) -> tuple[Exploration, Distribution]:
         """Look at the distribution in a new state, and keep that state only if that worked."""
-        with self._desk.admit(
-            key, member, [_looking(self._writer.checked(new.request))], cooldown=False
-        ) as ticket:
+        with self._desk.admit(key, member, [_looking(self._writer.checked(new.request))], cooldown=False) as ticket:
             await ticket.result(whole=True)
             if new != old:
                 new = replace(new, revision=old.revision + 1)
@@ -84,9 +84,7 @@ class Explorer:
 
     def ending(self, member: Viewer, state: Exploration, *, write_on: bool) -> Order:
         """Order the picks as an ordinary run, with some more tokens from the sampler if `write_on`."""
-        request = replace(
-            state.request, seed=new_seed(), max_new_tokens=DEFAULT_COMPARE_TOKENS if write_on else 0
-        )
+        request = replace(state.request, seed=new_seed(), max_new_tokens=_WRITE_ON_TOKENS if write_on else 0)
         return Order((self._desk.fitted(member, request),), state.private, Origin.EXPLORE)
 
     async def close(self, state: Exploration) -> None:

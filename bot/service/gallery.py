@@ -32,9 +32,7 @@ class Gallery:
     async def shareable(self, viewer: Viewer, run_id: int) -> Run:
         run = await self._runs.get(viewer, run_id)
         if run.author_id != viewer.user_id:
-            raise UserError(
-                "Only its author can share or withdraw a result. Press Again to make one of your own."
-            )
+            raise UserError("Only its author can share or withdraw a result. Press Again to make one of your own.")
         if run.guild_id is None or run.guild_id != viewer.guild_id:
             raise UserError("A result can be shared only in the server where it was made.")
         return run
@@ -76,9 +74,7 @@ class Gallery:
         if typed.isdecimal():
             ids = await self._store.gallery.numbered(viewer, typed, limit)
         else:
-            ids = await self._store.gallery.shelf(
-                viewer, Shelf.SEARCH if typed else Shelf.NEW, typed, limit, 0
-            )
+            ids = await self._store.gallery.shelf(viewer, Shelf.SEARCH if typed else Shelf.NEW, typed, limit, 0)
         return await self._runs.visible(viewer, ids)
 
     async def leaders(self, viewer: Viewer, number: int) -> Page[Leader]:

@@ -21,9 +21,7 @@ class Moderation:
         run = await self._runs.get(viewer, run_id)
         guild_id = run.guild_id if to_moderators else None
         channel_id = self._servers.settings(guild_id).reports_channel_id
-        if not await self._store.reports.add(
-            run.id, guild_id, viewer.user_id, well_formed(reason).strip(), channel_id
-        ):
+        if not await self._store.reports.add(run.id, guild_id, viewer.user_id, well_formed(reason).strip(), channel_id):
             raise UserError("You have already reported this, and the report is still open.")
 
     async def queue(self, viewer: Viewer, limit: int) -> tuple[list[tuple[Report, Run]], int]:
@@ -32,12 +30,10 @@ class Moderation:
         reports = await self._store.reports.waiting(viewer.guild_id)
         return await self._with_runs(reports[:limit]), len(reports)
 
-    async def dismiss(self, viewer: Viewer, report_id: int) -> None:
-        await self._store.reports.dismiss((await self._open_report(viewer, report_id)).id)
-
-    async def uphold(self, viewer: Viewer, report_id: int) -> None:
-        """Remove the run that a report is about."""
-        await self._store.erasure.run((await self._open_report(viewer, report_id)).run_id)
+    async def close(self, viewer: Viewer, report_id: int, *, remove: bool) -> None:
+        """Dismiss a report of the viewer's server, or remove the run that it is about."""
+        _require_moderator(viewer)
+        await self._close(viewer.guild_id, report_id, remove=remove)
 
     async def remove(self, viewer: Viewer, run_id: int) -> None:
         _require_moderator(viewer)
@@ -51,23 +47,16 @@ class Moderation:
         return await self._with_runs(await self._store.reports.waiting(None))
 
     async def operator_close(self, report_id: int, *, remove: bool) -> None:
+        await self._close(None, report_id, remove=remove)
+
+    async def _close(self, guild_id: int | None, report_id: int, *, remove: bool) -> None:
         report = await self._store.reports.get(report_id)
-        if report is None or report.guild_id is not None:
-            raise UserError(f"No report {report_id} is waiting for the operator.")
+        if report is None or report.guild_id != guild_id:
+            raise UserError("That report is not open. It may have been dealt with already.")
         await (self._store.erasure.run(report.run_id) if remove else self._store.reports.dismiss(report.id))
 
-    async def _open_report(self, viewer: Viewer, report_id: int) -> Report:
-        _require_moderator(viewer)
-        report = await self._store.reports.get(report_id)
-        if report is None or report.guild_id != viewer.guild_id:
-            raise UserError("That report has already been dealt with.")
-        return report
-
     async def _with_runs(self, reports: list[Report]) -> list[tuple[Report, Run]]:
-        runs = {
-            run.id: run
-            for run in await self._store.runs.get_many(list({report.run_id for report in reports}))
-        }
+        runs = {run.id: run for run in await self._store.runs.get_many(list({report.run_id for report in reports}))}
         return [(report, runs[report.run_id]) for report in reports if report.run_id in runs]
 
 

@@ -43,9 +43,7 @@ class Runs:
     def again(self, viewer: Viewer, run: Run) -> Order:
         """Order the same with a new seed. A text that was all picked by hand is drawn afresh."""
         requests = [
-            request
-            if request.max_new_tokens
-            else replace(request, chosen=(), max_new_tokens=len(request.chosen))
+            request if request.max_new_tokens else replace(request, chosen=(), max_new_tokens=len(request.chosen))
             for request in (generation.request for generation in run.generations)
         ]
         return self._derive(viewer, run, Origin.AGAIN, requests)
@@ -55,14 +53,10 @@ class Runs:
         generation = run.generations[position]
         request = generation.request
         prompt = request.prompt.extended(request.model, generation.ids)
-        more = replace(
-            request, prompt=prompt, chosen=(), max_new_tokens=request.max_new_tokens or DEFAULT_TOKENS
-        )
+        more = replace(request, prompt=prompt, chosen=(), max_new_tokens=request.max_new_tokens or DEFAULT_TOKENS)
         return self._derive(viewer, run, Origin.CONTINUE, [more])
 
-    def branch(
-        self, viewer: Viewer, run: Run, position: int, index: int, token_id: int, *, inverted: bool
-    ) -> Order:
+    def branch(self, viewer: Viewer, run: Run, position: int, index: int, token_id: int, *, inverted: bool) -> Order:
         """Order a text that takes another token at `index`, and goes on normally or inverted."""
         generation = run.generations[position]
         request, token = generation.request, generation.tokens[index]

@@ -13,7 +13,11 @@ from bot.errors import UserError
 from bot.types import MAX_SEED, BottomK, ModelInfo, Prompt, Request, Sampler
 
 DEFAULT_TOKENS = 50
-DEFAULT_COMPARE_TOKENS = 25
+
+
+def default_tokens(samplers: Sequence[Sampler]) -> int:
+    """The two halves of a comparison share the default length."""
+    return DEFAULT_TOKENS // len(samplers)
 
 
 def new_seed() -> int:
@@ -52,12 +56,7 @@ class Writer:
         raise UserError(f"That model is not offered. Choose from: {', '.join(m.label for m in self.models)}.")
 
     def requests(
-        self,
-        model: ModelInfo,
-        prompt: str,
-        samplers: Sequence[Sampler],
-        max_new_tokens: int,
-        seed: int | None,
+        self, model: ModelInfo, prompt: str, samplers: Sequence[Sampler], max_new_tokens: int, seed: int | None
     ) -> tuple[Request, ...]:
         """Make a request for each sampler. They share the seed, so either half of a comparison replays alone."""
         limit = self._config.max_new_tokens
@@ -66,11 +65,7 @@ class Writer:
         if seed is not None and not 0 <= seed <= MAX_SEED:
             raise UserError(f"The seed must be between 0 and {MAX_SEED}.")
         first = Request(
-            model,
-            self._prompt(model, prompt),
-            samplers[0],
-            new_seed() if seed is None else seed,
-            max_new_tokens,
+            model, self._prompt(model, prompt), samplers[0], new_seed() if seed is None else seed, max_new_tokens
         )
         return tuple(self.checked(replace(first, sampler=sampler)) for sampler in samplers)
 
@@ -100,23 +95,17 @@ class Writer:
 
     def _prompt(self, model: ModelInfo, text: str) -> Prompt:
         if len(text) > self._config.max_prompt_chars:
-            raise UserError(
-                f"The prompt has {len(text):,} characters. The limit is {self._config.max_prompt_chars:,}."
-            )
+            raise UserError(f"The prompt has {len(text):,} characters. The limit is {self._config.max_prompt_chars:,}.")
         text = well_formed(text)
         ids = tuple(token_id for token_id, _ in self.engine.models[model.name].encode(text))
         # With no prompt, a model starts as it would after the end of a text.
-        return Prompt(
-            text.encode(), ids or (len(model.pieces) - 1 if model.end_id is None else model.end_id,)
-        )
+        return Prompt(text.encode(), ids or (len(model.pieces) - 1 if model.end_id is None else model.end_id,))
 
 
 def _check_sampler(sampler: Sampler, model: ModelInfo) -> None:
     if isinstance(sampler, BottomK):
         if not 1 <= sampler.k <= model.size:
-            raise UserError(
-                f"bottom_k must be between 1 and {model.size:,}, the size of {model.label}'s vocabulary."
-            )
+            raise UserError(f"bottom_k must be between 1 and {model.size:,}, the size of {model.label}'s vocabulary.")
     elif not 0 <= sampler.temperature < math.inf:
         raise UserError("The temperature must be a number from 0 up. 0 always takes the likeliest token.")
     elif not 0 <= sampler.top_k <= MAX_SEED:

@@ -23,10 +23,7 @@ Row = sqlite3.Row
 Parameters = Sequence[object] | Mapping[str, object]
 
 _LOCK_WAIT_SECONDS = 2
-_CAUSES = {
-    sqlite3.SQLITE_FULL: "the bot's disk is full",
-    sqlite3.SQLITE_BUSY: "another program has locked it",
-}
+_CAUSES = {sqlite3.SQLITE_FULL: "the bot's disk is full", sqlite3.SQLITE_BUSY: "another program has locked it"}
 
 
 class Queries:
@@ -114,6 +111,4 @@ def _explained() -> Iterator[None]:
     except sqlite3.OperationalError as error:
         log.warning("The database failed: %s", error)
         cause = _CAUSES.get(error.sqlite_errorcode & 0xFF, "it could not be read or written")
-        raise StorageError(
-            f"The database is not working: {cause}. Try again, or tell the bot's operator."
-        ) from error
+        raise StorageError(f"The database is not working: {cause}. Try again, or tell the bot's operator.") from error

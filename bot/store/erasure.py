@@ -14,7 +14,8 @@ class Erasure:
         async with self._database.transaction() as queries:
             await queries.run(
                 """INSERT INTO posts (guild_id, channel_id, message_id)
-                SELECT guild_id, channel_id, message_id FROM runs WHERE id = ? AND NOT private AND message_id NOTNULL""",
+                SELECT guild_id, channel_id, message_id FROM runs
+                WHERE id = ? AND NOT private AND message_id NOTNULL""",
                 (run_id,),
             )
             await queries.run("DELETE FROM runs WHERE id = ?", (run_id,))
@@ -58,6 +59,5 @@ class Erasure:
             if any(deleted):
                 # Stored with the deletion, so that a crash cannot skip the scrub.
                 await queries.run(
-                    "INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1",
-                    (_SCRUB_DUE,),
+                    "INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", (_SCRUB_DUE,)
                 )

@@ -49,7 +49,5 @@ class Explorations:
                 flipped=bool(row["flipped"]),
                 revision=row["revision"],
             )
-            for row in await self._database.read.run(
-                f"SELECT * FROM explorations WHERE {column} = ?", (value,)
-            )
+            for row in await self._database.read.run(f"SELECT * FROM explorations WHERE {column} = ?", (value,))
         ]

@@ -27,9 +27,7 @@ class Gallery:
 
     async def share(self, run: Run, title: str, post_in: int | None) -> bool:
         """Share a run and owe the channel a post. Return False if it was already shared, or is gone."""
-        text = "\n".join(
-            [title, *(generation.raw.decode(errors="replace") for generation in run.generations)]
-        )
+        text = "\n".join([title, *(generation.raw.decode(errors="replace") for generation in run.generations)])
         async with self._database.transaction() as queries:
             shared = await queries.run(
                 """INSERT INTO shares (run_id, guild_id, author_id, age_restricted, shared_at, title, folded)
@@ -39,8 +37,7 @@ class Gallery:
             )
             if shared and post_in:
                 await queries.run(
-                    "INSERT INTO posts (guild_id, channel_id, run_id) VALUES (?, ?, ?)",
-                    (run.guild_id, post_in, run.id),
+                    "INSERT INTO posts (guild_id, channel_id, run_id) VALUES (?, ?, ?)", (run.guild_id, post_in, run.id)
                 )
         return bool(shared)
 
@@ -50,14 +47,11 @@ class Gallery:
     async def toggle_star(self, run_id: int, user_id: int) -> bool:
         """Give a star or take it back, and say whether the member now has one on the run."""
         async with self._database.transaction() as queries:
-            if await queries.run(
-                "DELETE FROM stars WHERE run_id = ? AND user_id = ? RETURNING 1", (run_id, user_id)
-            ):
+            if await queries.run("DELETE FROM stars WHERE run_id = ? AND user_id = ? RETURNING 1", (run_id, user_id)):
                 return False
             return bool(
                 await queries.run(
-                    "INSERT INTO stars SELECT run_id, ? FROM shares WHERE run_id = ? RETURNING 1",
-                    (user_id, run_id),
+                    "INSERT INTO stars SELECT run_id, ? FROM shares WHERE run_id = ? RETURNING 1", (user_id, run_id)
                 )
             )
 
@@ -78,9 +72,7 @@ class Gallery:
         )
 
     async def random(self, viewer: Viewer) -> list[int]:
-        return await self._database.read.column(
-            f"SELECT run_id FROM {_HERE} ORDER BY random() LIMIT 1", _here(viewer)
-        )
+        return await self._database.read.column(f"SELECT run_id FROM {_HERE} ORDER BY random() LIMIT 1", _here(viewer))
 
     async def leaders(self, viewer: Viewer, limit: int, offset: int) -> list[Leader]:
         rows = await self._database.read.run(

@@ -14,9 +14,7 @@ class Guilds:
 
     async def all_settings(self) -> dict[int, Settings]:
         settings = {}
-        for guild_id, text in await self._database.read.run(
-            "SELECT id, settings FROM guilds WHERE settings != '{}'"
-        ):
+        for guild_id, text in await self._database.read.run("SELECT id, settings FROM guilds WHERE settings != '{}'"):
             fields = json.loads(text)
             settings[guild_id] = Settings(**fields | {"masked_words": tuple(fields["masked_words"])})
         return settings
@@ -32,13 +30,15 @@ class Guilds:
 
     async def mark_present(self, guild_ids: Collection[int]) -> None:
         await self._database.write(
-            "INSERT INTO guilds (id) SELECT value FROM json_each(?) WHERE true ON CONFLICT DO UPDATE SET removed_at = NULL",
+            """INSERT INTO guilds (id) SELECT value FROM json_each(?) WHERE true
+            ON CONFLICT DO UPDATE SET removed_at = NULL WHERE removed_at NOTNULL""",
             (json.dumps(list(guild_ids)),),
         )
 
     async def mark_removed(self, guild_ids: Collection[int]) -> None:
         await self._database.write(
-            "UPDATE guilds SET removed_at = unixepoch() WHERE removed_at IS NULL AND id IN (SELECT value FROM json_each(?))",
+            """UPDATE guilds SET removed_at = unixepoch()
+            WHERE removed_at IS NULL AND id IN (SELECT value FROM json_each(?))""",
             (json.dumps(list(guild_ids)),),
         )
 

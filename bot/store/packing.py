@@ -18,9 +18,7 @@ def pack_tokens(tokens: Sequence[Token]) -> bytes:
     parts = []
     for t in tokens:
         chance = math.nan if t.chance is None else t.chance
-        parts.append(
-            _TOKEN.pack(t.id, t.logprob, t.rank, t.rank_from_bottom, chance, t.backoff, len(t.likeliest))
-        )
+        parts.append(_TOKEN.pack(t.id, t.logprob, t.rank, t.rank_from_bottom, chance, t.backoff, len(t.likeliest)))
         parts += [_ALTERNATIVE.pack(other.id, other.logprob) for other in t.likeliest + t.unlikeliest]
     return b"".join(parts)
 
@@ -34,9 +32,7 @@ def unpack_tokens(data: bytes) -> tuple[Token, ...]:
         others = tuple(Alternative(*fields) for fields in _ALTERNATIVE.iter_unpack(data[start:end]))
         chance = None if math.isnan(chance) else chance
         tokens.append(
-            Token(
-                token_id, logprob, rank, from_bottom, chance, others[:count], others[count:], Backoff(backoff)
-            )
+            Token(token_id, logprob, rank, from_bottom, chance, others[:count], others[count:], Backoff(backoff))
         )
     return tuple(tokens)
 

@@ -17,14 +17,14 @@ class Posts:
     async def due(self, guild_id: int | None) -> list[Post]:
         """List a server's posts that are to be sent, edited or deleted."""
         rows = await self._database.read.run(
-            f"""SELECT id, channel_id, run_id, report_id, message_id, attempted
+            f"""SELECT id, channel_id, run_id, report_id, message_id, attempted_at
             FROM {_DUE} AND posts.guild_id IS ? ORDER BY id""",
             (guild_id,),
         )
         return [Post(**row) for row in rows]
 
-    async def mark_attempted(self, post_id: int) -> None:
-        await self._database.write("UPDATE posts SET attempted = 1 WHERE id = ?", (post_id,))
+    async def mark_attempted(self, post_id: int, moment: int) -> None:
+        await self._database.write("UPDATE posts SET attempted_at = ? WHERE id = ?", (moment, post_id))
 
     async def mark_shown(self, post_id: int, message_id: int, stars: int) -> None:
         await self._database.write(

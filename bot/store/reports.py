@@ -8,9 +8,7 @@ class Reports:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def add(
-        self, run_id: int, guild_id: int | None, reporter_id: int, reason: str, post_in: int | None
-    ) -> bool:
+    async def add(self, run_id: int, guild_id: int | None, reporter_id: int, reason: str, post_in: int | None) -> bool:
         """File a report and owe the channel a post. Return False if the member has already reported the run."""
         async with self._database.transaction() as queries:
             report_id = await queries.value(
@@ -38,7 +36,5 @@ class Reports:
         await self._database.write("DELETE FROM reports WHERE id = ?", (report_id,))
 
     async def _where(self, column: str, value: int | None) -> list[Report]:
-        rows = await self._database.read.run(
-            f"SELECT * FROM reports WHERE {column} IS ? ORDER BY id", (value,)
-        )
+        rows = await self._database.read.run(f"SELECT * FROM reports WHERE {column} IS ? ORDER BY id", (value,))
         return [Report(**row) for row in rows]

@@ -16,13 +16,8 @@ class Runs:
         self._database = database
         self._requests = requests
 
-    async def add(
-        self, order: Order, author: Viewer, message_id: int | None, generations: Sequence[Generation]
-    ) -> Run:
-        rows = [
-            (*await self._requests.pack(g.request), g.finish, packing.pack_tokens(g.tokens))
-            for g in generations
-        ]
+    async def add(self, order: Order, author: Viewer, message_id: int | None, generations: Sequence[Generation]) -> Run:
+        rows = [(*await self._requests.pack(g.request), g.finish, packing.pack_tokens(g.tokens)) for g in generations]
         fields = (
             author.user_id,
             author.guild_id,
@@ -67,15 +62,12 @@ class Runs:
     async def ids_by(self, author_id: int, limit: int = -1, offset: int = 0) -> list[int]:
         """List a member's runs, the newest first."""
         return await self._database.read.column(
-            "SELECT id FROM runs WHERE author_id = ? ORDER BY id DESC LIMIT ? OFFSET ?",
-            (author_id, limit, offset),
+            "SELECT id FROM runs WHERE author_id = ? ORDER BY id DESC LIMIT ? OFFSET ?", (author_id, limit, offset)
         )
 
     async def _run(self, rows: list[Row]) -> Run:
         generations = [
-            Generation(
-                await self._requests.unpack(row), packing.unpack_tokens(row["tokens"]), Finish(row["finish"])
-            )
+            Generation(await self._requests.unpack(row), packing.unpack_tokens(row["tokens"]), Finish(row["finish"]))
             for row in rows
         ]
         row = rows[0]

@@ -36,8 +36,6 @@ def prepare(path: Path) -> None:
 
 def backup(path: Path, target: Path) -> None:
     """Write a consistent copy, even while the bot runs. Nothing is overwritten."""
-    if not path.exists():
-        raise StorageError(f"There is no database at {path}. Is the data folder the one that the bot uses?")
     if target.exists():
         raise StorageError(f"{target} already exists. Choose a new name.")
     _copy(path, target)

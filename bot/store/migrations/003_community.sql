@@ -51,7 +51,7 @@ CREATE TABLE posts (
     run_id INTEGER UNIQUE REFERENCES shares ON DELETE SET NULL,
     report_id INTEGER UNIQUE REFERENCES reports ON DELETE SET NULL,
     message_id INTEGER,
-    attempted INTEGER NOT NULL DEFAULT 0,
+    attempted_at INTEGER,
     shown_stars INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX posts_by_guild ON posts (guild_id);

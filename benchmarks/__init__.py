@@ -1,0 +1,1 @@
+"""Measurements. Run each from the project root with `python -m benchmarks.NAME`."""

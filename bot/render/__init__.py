@@ -1,0 +1,1 @@
+"""Pure functions: a generation in; safe text, a PNG or an export out."""
