@@ -1,0 +1,146 @@
+"""The Discord client, from logging in to a clean stop."""
+
+import asyncio
+import gc
+import hashlib
+import json
+import logging
+import os
+import signal
+from contextlib import suppress
+
+import discord
+from discord import InteractionType, app_commands
+from discord.ext import commands
+
+from bot.config import Config
+from bot.errors import UserError
+from bot.service import Service
+from cogs import make_cogs
+from cogs.publisher import NEEDED, Publisher
+from cogs.ui import failures
+from cogs.ui.actions import Router
+from cogs.ui.scene import Scene
+
+log = logging.getLogger(__name__)
+
+_DRAIN_SECONDS = 6
+_WRONG_TOKEN = "Discord refused the token. Copy a new one from the Bot page of the developer portal into DISCORD_TOKEN."
+
+
+class _Tree(app_commands.CommandTree["Antilang"]):
+    async def interaction_check(self, _: discord.Interaction, /) -> bool:
+        self.client.track_answer()
+        return True
+
+    async def on_error(self, interaction: discord.Interaction, error: app_commands.AppCommandError, /) -> None:
+        await self.client.report(interaction, error)
+
+
+class Antilang(commands.AutoShardedBot):
+    def __init__(self, service: Service) -> None:
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            tree_cls=_Tree,
+            intents=discord.Intents(guilds=True),
+            max_messages=None,
+            allowed_mentions=discord.AllowedMentions.none(),
+            allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
+        )
+        self.service = service
+        self._publisher = Publisher(self, service)
+        self._to_add = make_cogs(self, service, self._publisher)
+        self._router = Router(self._to_add)
+        self._answering: set[asyncio.Task[object]] = set()
+
+    async def setup_hook(self) -> None:
+        """Get ready after the token is accepted and before the gateway opens, so nobody waits for a model."""
+        if not self.service.writer.models:
+            await self.service.writer.load()
+            gc.freeze()  # Or each full collection walks all of torch and transformers, and stalls the loop.
+        for cog in self._to_add:
+            await self.add_cog(cog)
+            for menu in cog.menus:
+                self.tree.add_command(menu)
+        await self._sync_commands()
+        permissions = discord.Permissions(**dict.fromkeys(NEEDED, True))
+        log.info("Models: %s", ", ".join(model.label for model in self.service.writer.models))
+        log.info("Invite the bot: %s", discord.utils.oauth_url(self.application_id or 0, permissions=permissions))
+
+    async def on_ready(self) -> None:
+        log.info("Ready in %d servers", len(self.guilds))
+
+    async def on_interaction(self, interaction: discord.Interaction) -> None:
+        if interaction.type in (InteractionType.component, InteractionType.modal_submit):
+            self.track_answer()
+            try:
+                await self._router.dispatch(interaction)
+            except Exception as error:  # noqa: BLE001
+                await self.report(interaction, error)
+
+    async def report(self, interaction: discord.Interaction, error: Exception) -> None:
+        await failures.report(interaction, Scene.of(interaction, self.service), error)
+
+    def track_answer(self) -> None:
+        """Have `drain` wait for the current task."""
+        if task := asyncio.current_task():
+            self._answering.add(task)
+            task.add_done_callback(self._answering.discard)
+
+    async def drain(self) -> None:
+        """Take no new work, and give what is under way a few seconds to be saved and to say so."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_DRAIN_SECONDS):
+                await asyncio.shield(self.service.writer.engine.close())
+                while self._answering:
+                    await asyncio.wait(self._answering)
+        for task in self._answering:
+            task.cancel()
+
+    async def close(self) -> None:
+        self._publisher.close()
+        await super().close()
+
+    async def _sync_commands(self) -> None:
+        payload = [self.application_id, *(command.to_dict(self.tree) for command in self.tree.get_commands())]
+        fingerprint = hashlib.sha256(json.dumps(payload, sort_keys=True).encode()).hexdigest()
+        if fingerprint != await self.service.outbox.synced_commands():
+            await self.tree.sync()
+            await self.service.outbox.mark_synced(fingerprint)
+            log.info("Synced the commands")
+
+
+async def serve(config: Config) -> None:
+    """Run the bot until SIGTERM or Ctrl-C."""
+    token = config.bare_token
+    if not (token.isascii() and token.isprintable()):
+        raise UserError(_WRONG_TOKEN)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        # Not loop.add_signal_handler, which Windows lacks.
+        signal.signal(number, lambda *_: loop.is_closed() or loop.call_soon_threadsafe(stop.set))
+
+    async with Service.open(config) as service, Antilang(service) as client:
+        running = asyncio.create_task(_connect(client, token))
+        running.add_done_callback(lambda _: stop.set())
+        await stop.wait()
+        if running.done():
+            return running.result()
+        log.info("Stopping")
+        await client.drain()
+        running.cancel()
+    if not service.writer.models:
+        os._exit(0)  # A download cannot be interrupted, and Python would wait for its thread.
+    return None
+
+
+async def _connect(client: Antilang, token: str) -> None:
+    try:
+        await client.start(token)
+    except discord.LoginFailure as error:
+        raise UserError(_WRONG_TOKEN) from error
+    except (*failures.NETWORK_ERRORS, discord.ConnectionClosed, discord.GatewayNotFound) as error:
+        raise ConnectionError(f"Cannot connect to Discord: {failures.describe(error)}.") from error

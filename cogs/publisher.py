@@ -1,0 +1,155 @@
+"""Make the gallery and reports channels match the outbox.
+
+The database is written first, and each step here can be repeated. So a crash, an outage or a lost permission only
+delays a post: the next sync carries on from where this one stopped.
+"""
+
+import asyncio
+import logging
+from contextlib import suppress
+from datetime import UTC, datetime
+from weakref import WeakValueDictionary
+
+import discord
+
+from bot.errors import StorageError
+from bot.service import Service
+from bot.types import Post, Report, Run
+from cogs.ui import cards
+from cogs.ui.actions import Action
+from cogs.ui.cog import Cog
+from cogs.ui.failures import BLOCKED, NETWORK_ERRORS, UNKNOWN_CHANNEL, describe
+from cogs.ui.reply import Reply, compose
+from cogs.ui.scene import mask_for
+
+log = logging.getLogger(__name__)
+
+COALESCE_SECONDS = 2.0
+
+NEEDED = {
+    "view_channel": "View Channel",
+    "send_messages": "Send Messages",
+    "embed_links": "Embed Links",
+    "attach_files": "Attach Files",
+    "read_message_history": "Read Message History",  # To find a post whose sending was never confirmed.
+}
+
+
+def missing_permissions(channel: discord.TextChannel) -> list[str]:
+    held = channel.permissions_for(channel.guild.me)
+    return [title for name, title in NEEDED.items() if not getattr(held, name)]
+
+
+class Publisher:
+    def __init__(self, client: discord.Client, service: Service) -> None:
+        self._client = client
+        self._service = service
+        self._posts = service.outbox.posts
+        self._locks: WeakValueDictionary[int | None, asyncio.Lock] = WeakValueDictionary()
+        self._nudged: set[int] = set()
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def sync(self, guild_id: int | None) -> list[Post]:
+        """Send, edit and delete what is due in one server. Return what could not be done yet."""
+        async with self._locks.setdefault(guild_id, asyncio.Lock()):
+            return [post for post in await self._posts.due(guild_id) if not await self._try(guild_id, post)]
+
+    async def sync_all(self) -> None:
+        for guild_id in await self._posts.guilds_due():
+            await self.sync(guild_id)
+
+    def nudge(self, guild_id: int) -> None:
+        """Sync in a moment, once for all the changes that come until then."""
+        if guild_id not in self._nudged:
+            self._nudged.add(guild_id)
+            task = asyncio.create_task(self._sync_later(guild_id))
+            self._tasks.add(task)
+            task.add_done_callback(self._tasks.discard)
+
+    def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    async def _sync_later(self, guild_id: int) -> None:
+        await asyncio.sleep(COALESCE_SECONDS)
+        self._nudged.remove(guild_id)
+        with suppress(StorageError):  # It is logged, and the next sweep tries again.
+            await self.sync(guild_id)
+
+    async def _try(self, guild_id: int | None, post: Post) -> bool:
+        guild = self._client.get_guild(guild_id or 0)
+        if guild and guild.unavailable:
+            return False
+        try:
+            return await self._settle(guild, post)
+        except discord.NotFound as error:
+            if guild and error.code == UNKNOWN_CHANNEL:
+                await self._service.servers.forget_channel(guild.id, post.channel_id)
+        except NETWORK_ERRORS as error:
+            log.warning("Post %d in channel %d failed: %s", post.id, post.channel_id, describe(error))
+            out_of_reach = guild is None and isinstance(error, discord.Forbidden)
+            blocked = isinstance(error, discord.HTTPException) and error.code in BLOCKED and not post.message_id
+            if not (out_of_reach or blocked):
+                return False
+        await self._posts.forget(post.id)
+        return True
+
+    async def _settle(self, guild: discord.Guild | None, post: Post) -> bool:
+        subject = await self._service.outbox.subject(post)
+        channel = guild.get_channel(post.channel_id) if guild else None
+        if subject is None and (post.message_id or not post.attempted_at):
+            await self._take_down(post, post.message_id)
+        elif guild is None:
+            return False
+        elif not isinstance(channel, discord.TextChannel):
+            await self._service.servers.forget_channel(guild.id, post.channel_id)
+            await self._posts.forget(post.id)
+        elif missing_permissions(channel):
+            return False
+        else:
+            message_id = post.message_id or await self._find(channel, post)
+            if subject is None or (subject[0].age_restricted and not channel.nsfw and not post.report_id):
+                await self._take_down(post, message_id)
+            else:
+                await self._put_up(channel, post, message_id, *subject)
+        return True
+
+    async def _put_up(
+        self, channel: discord.TextChannel, post: Post, message_id: int | None, run: Run, report: Report | None
+    ) -> None:
+        mask = mask_for(self._service.servers.settings(channel.guild.id), age_restricted=channel.nsfw)
+        if report:
+            reply = cards.add_report(Reply(), report, run, mask, age_restricted=channel.nsfw, post_id=post.id)
+        else:
+            reply = await compose(cards.post, run, post.id, mask)
+        if message_id:
+            await reply.replace(channel.get_partial_message(message_id))
+        else:
+            await self._posts.mark_attempted(post.id, int(discord.utils.utcnow().timestamp()))
+            message_id = (await reply.post(channel, nonce=f"antilang-post-{post.id}")).id
+        await self._posts.mark_shown(post.id, message_id, run.share.stars if run.share else 0)
+
+    async def _take_down(self, post: Post, message_id: int | None) -> None:
+        if message_id:
+            await self._client.get_partial_messageable(post.channel_id).get_partial_message(message_id).delete()
+        await self._posts.forget(post.id)
+
+    async def _find(self, channel: discord.TextChannel, post: Post) -> int | None:
+        """Look for a message that was sent but never confirmed. One of its buttons ends in the post's id."""
+        if post.attempted_at is None:
+            return None
+        async for message in channel.history(limit=500, after=datetime.fromtimestamp(post.attempted_at - 60, UTC)):
+            rows = [row for row in message.components if isinstance(row, discord.ActionRow)]
+            action, *numbers = (rows[0].children[0].custom_id or "").split(":") if rows else [""]
+            marked = action in (Action.POST_STAR, Action.UPHOLD) and numbers[-1:] == [str(post.id)]
+            if marked and message.author.id == channel.guild.me.id:
+                return message.id
+        return None
+
+
+class PublishingCog(Cog):
+    """A cog whose work puts posts up or takes them down."""
+
+    def __init__(self, service: Service, publisher: Publisher) -> None:
+        super().__init__(service)
+        self.publisher = publisher

@@ -1,0 +1,1 @@
+"""What the cogs share: messages, controls, delivery and the error handler."""

@@ -1,0 +1,81 @@
+"""The one error handler, for commands, buttons, menus and forms."""
+
+import logging
+
+import aiohttp
+import discord
+from discord import app_commands
+
+from bot.errors import UserError
+from bot.render.text import code_block
+from bot.service.writer import well_formed
+from cogs.ui.actions import answers
+from cogs.ui.reply import Reply, is_thinking
+from cogs.ui.scene import Scene
+
+log = logging.getLogger(__name__)
+
+NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
+
+# Discord's error codes.
+UNKNOWN_CHANNEL = 10003
+EXPIRED = (50027, 10015)
+BLOCKED = (200000, 240000)
+_UNANSWERABLE = (10062, 10008, 40060, *EXPIRED)
+
+_ECHO_LIMIT = 1500
+
+
+async def report(interaction: discord.Interaction, scene: Scene, error: Exception) -> None:
+    """Tell the member what went wrong and hand back their text, privately unless "thinking" must be replaced."""
+    if isinstance(error, app_commands.CommandInvokeError):
+        error = error.original
+    if isinstance(error, discord.HTTPException) and error.code in _UNANSWERABLE:
+        log.info("Interaction %d can no longer be answered: %s", interaction.id, describe(error))
+        return
+    reply = Reply(_explain(interaction, error))
+    if not (isinstance(error, discord.HTTPException) and error.code in BLOCKED):
+        _hand_back(reply, _typed(interaction), scene)
+    try:
+        await (reply.show if is_thinking(interaction) else reply.whisper)(interaction)
+    except NETWORK_ERRORS as failure:
+        log.warning("Interaction %d could not be told of its error: %s", interaction.id, describe(failure))
+
+
+def describe(error: Exception) -> str:
+    """Name a network error for the log. Its own message can hold a URL with a token, or quote a member."""
+    if isinstance(error, discord.HTTPException):
+        return f"HTTP {error.status}, code {error.code}"
+    return type(error).__name__
+
+
+def _explain(interaction: discord.Interaction, error: Exception) -> str:
+    if isinstance(error, UserError | app_commands.CheckFailure):
+        return str(error)
+    if isinstance(error, app_commands.TransformerError):
+        return "One of the options has a value that the bot cannot use."
+    if isinstance(error, app_commands.CommandNotFound | app_commands.CommandSignatureMismatch):
+        return "That command has changed. Restart Discord, and try again."
+    if isinstance(error, discord.HTTPException) and error.code in BLOCKED:
+        return "This server's AutoMod or Discord's link filter blocked the reply."
+    if isinstance(error, NETWORK_ERRORS):
+        log.warning("Discord refused the reply to interaction %d: %s", interaction.id, describe(error))
+        return "Discord did not accept the reply. Try again; a finished result is in /gallery mine."
+    log.error("Interaction %d failed", interaction.id, exc_info=error)
+    return "Something went wrong on the bot's side, and it was logged. Please try again."
+
+
+def _typed(interaction: discord.Interaction) -> str:
+    if interaction.type is discord.InteractionType.application_command:
+        return well_formed(interaction.namespace.prompt or interaction.namespace.text or "")
+    return "\n".join(f"{name}: {value}" for name, value in answers(interaction).items() if value)
+
+
+def _hand_back(reply: Reply, typed: str, scene: Scene) -> None:
+    if not typed:
+        return
+    masked = scene.mask(typed)
+    if len(block := code_block(masked)) <= _ECHO_LIMIT:
+        reply.text("-# What you typed:", block)
+    elif scene.can_attach:
+        reply.file("what-you-typed.txt", masked.encode())
