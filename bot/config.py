@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
 from bot.errors import UserError
@@ -34,6 +34,14 @@ class Config(BaseModel):
     max_new_tokens: int = Field(default=300, ge=1)
     max_waiting: int = Field(default=256, ge=1)
     max_per_member: int = Field(default=2, ge=1)
+
+    @field_validator("data_dir", "models")
+    @classmethod
+    def _refuse_escapes(cls, value: str | tuple[str, ...]) -> str | tuple[str, ...]:
+        """Catch "C:\\temp", which TOML reads with a tab in it."""
+        if any(character < " " for character in "".join(value)):
+            raise ValueError("a backslash was read as an escape, so write a Windows path in single quotes")
+        return value
 
     @property
     def database(self) -> Path:
@@ -81,4 +89,4 @@ def _explain(problem: ErrorDetails) -> str:
         return f"there is no setting {key!r}. {hint}"
     if problem["type"] == "tuple_type":
         return f'{key} must be a list, such as ["gpt2"].'
-    return f"{key}: {problem['msg']}."
+    return f"{key}: {problem['msg'].removeprefix('Value error, ')}."

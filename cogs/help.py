@@ -19,7 +19,7 @@ from cogs.ui.reply import Reply
 class Help(Cog):
     def __init__(self, service: Service) -> None:
         super().__init__(service)
-        self._started = time.monotonic()
+        self._started = time.perf_counter()
 
     @app_commands.command(name="help")
     async def show_help(self, interaction: discord.Interaction) -> None:
@@ -60,7 +60,7 @@ class Help(Cog):
 
     def _status(self) -> str:
         running, waiting = self.service.writer.engine.backlog
-        up = timedelta(seconds=time.monotonic() - self._started)
+        up = timedelta(seconds=time.perf_counter() - self._started)
         return (
             f"-# Models: {', '.join(model.label for model in self.service.writer.models)} · "
             f"Queue: {running} running, {waiting} waiting · "

@@ -41,7 +41,7 @@ class Score(Cog):
         request = self.service.writer.scoring(self.service.desk.model(scene.viewer, model), text)
         async with working(self.service, interaction, scene, [request], private=private) as work:
             (generation,) = await work.ticket.result(whole=True)
-        await (await compose(_card, generation, scene)).show(interaction)
+        await (await compose(card, generation, scene)).show(interaction)
 
 
 def _text_of(message: discord.Message) -> str:
@@ -52,7 +52,7 @@ def _text_of(message: discord.Message) -> str:
     return next(filter(None, texts), "")
 
 
-def _card(generation: Generation, scene: Scene) -> Reply:
+def card(generation: Generation, scene: Scene) -> Reply:
     reply, length = Reply(captions.score(generation, scene.mask)), len(generation.tokens)
     if scene.can_attach:
         size = max(PAGE, math.ceil(length / _MOST_IMAGES))

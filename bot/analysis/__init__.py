@@ -7,7 +7,7 @@ from functools import cache
 from bot.analysis.labels import Source, labels
 from bot.types import Generation, ModelInfo
 
-__all__ = ["Analysis", "Find", "Source", "analyse", "labels", "threshold"]
+__all__ = ["CANDIDATE_SHARE", "Analysis", "Find", "Source", "analyse", "labels", "threshold"]
 
 CANDIDATE_SHARE = 0.02
 

@@ -1,5 +1,6 @@
 """From the names in the config to models."""
 
+import os
 from pathlib import Path
 
 from bot.config import Config
@@ -30,6 +31,8 @@ def load_models(config: Config) -> list[Model]:
 def _load(source: str, config: Config) -> Model:
     if source == TOY:
         return ToyModel()
+    # With telemetry on, the hub's client makes a request even for a cached model.
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Importing torch and transformers takes seconds, which the toy model need not wait for.
     from bot.engine.pretrained import load_pretrained
 

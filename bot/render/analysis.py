@@ -18,7 +18,7 @@ CAVEAT = (
     "so read this as a hint about the training data and not as proof."
 )
 
-_EXAMPLES, _CANDIDATES = 3, 8
+_EXAMPLES, _CANDIDATES = 2, 4
 _TOP, _ROW = 84, 54
 
 
@@ -57,14 +57,14 @@ def lines(generation: Generation, analysis: Analysis, mask: Mask) -> list[Line]:
         label = labels[find.index]
         # The whole word would give a masked fragment away.
         whole = find.whole and "*" not in label and mask(find.whole) == find.whole
-        return code_span(label.removeprefix("·"), 28) + (f" (from {find.whole})" if whole else "")
+        return code_span(label.removeprefix("·"), 28) + (f" ({find.whole})" if whole else "")
 
     def quotes(finds: list[Find], limit: int) -> str:
-        return ", ".join(map(quote, finds[:limit])) + ", …" * (len(finds) > limit) or "none"
+        return ", ".join(map(quote, finds[:limit])) or "none"
 
     return [
         *(Line(s.title, share, quotes(analysis.examples[s], _EXAMPLES)) for s, share in analysis.shares.items()),
-        Line("Unlabelled", analysis.unlabelled, "tokens that are not on the labelled list"),
+        Line("Unlabelled", analysis.unlabelled, "not on the labelled list"),
         Line(
             "Under-trained candidates",
             analysis.candidate_share,

@@ -7,7 +7,7 @@ from bot.render.heatmap import chips, sampler_name
 from bot.render.masking import Mask
 from bot.render.odds import odds, short_odds
 from bot.render.spelling import lone_label, spell, token_labels
-from bot.render.text import clip, clip_start, code_block, code_span, one_line, visible
+from bot.render.text import clip, clip_start, code_block, code_span, one_line, table, visible
 from bot.types import Backoff, BottomK, Finish, Generation, Normal, Origin, Request, Run
 
 _SHOWN = 500
@@ -31,10 +31,7 @@ def body(generations: Sequence[Generation], mask: Mask) -> tuple[str, bool]:
     for generation in generations:
         text, cut = spell(generation, mask).excerpt(_SHOWN if len(generations) == 1 else _SHOWN * 2 // 3)
         any_cut |= cut
-        if len(generations) == 1:
-            parts += [code_block(text), typical(generation)]
-        else:
-            parts += [f"**{sampler_name(generation)}** · {typical(generation).lower()}", code_block(text)]
+        parts += [f"**{sampler_name(generation)}**"] * (len(generations) > 1) + [code_block(text), typical(generation)]
     parts += [f"**{note}**" for finish, note in _ENDINGS.items() if any(g.finish is finish for g in generations)]
     parts += backoff_notes(token.backoff for generation in generations for token in generation.tokens)
     return "\n".join(parts), any_cut
@@ -94,9 +91,8 @@ def token_table(generation: Generation, mask: Mask, start: int, size: int) -> st
     rows = [("#", "token", "1 in", "expected")]
     for index, token in enumerate(generation.tokens[start : start + size], start):
         expected = "✓" if token.rank == 1 else lone_label(generation.model, token.likeliest[0].id, mask)
-        rows.append((str(index + 1), clip(labels[index], 14), short_odds(token.logprob), clip(expected, 9)))
-    digits = len(rows[-1][0])
-    return code_block("\n".join(f"{n:>{digits}} {label:<14} {one_in:>5} {other}" for n, label, one_in, other in rows))
+        rows.append((str(index + 1), labels[index], short_odds(token.logprob), clip(expected, 8)))
+    return table(rows, "><><")
 
 
 def surprise(generation: Generation, mask: Mask) -> tuple[str, float]:

@@ -10,7 +10,7 @@ from bot.render.heatmap import colours
 from bot.render.masking import Mask
 from bot.render.odds import percent, short_odds
 from bot.render.spelling import Spelled, lone_label, spell_pieces
-from bot.render.text import clip, clip_start, code_block, one_line
+from bot.render.text import clip, clip_start, one_line, table
 from bot.types import Candidate, Distribution, Exploration, Normal
 
 _BARS, _TABLE_ROWS = 8, 5
@@ -74,20 +74,19 @@ def chart(state: Exploration, outlook: Distribution, mask: Mask) -> Picture:
     return Picture(sheet.png(), f"Chart of the {end} next tokens at {summary(state, outlook)}. {listed}")
 
 
-def table(state: Exploration, outlook: Distribution, mask: Mask) -> str:
+def arithmetic(state: Exploration, outlook: Distribution, mask: Mask) -> str:
     """Work softmax line by line, before top-k and top-p."""
     shown = (outlook.unlikeliest if state.flipped else outlook.likeliest)[:_TABLE_ROWS]
     rows = [("token", "logit", "÷T", "e^x", "prob")]
     for c in shown:
         label = lone_label(state.request.model, c.id, mask)
-        label = clip(label, 9) if c.count is None else f"{clip(label, 8 - len(str(c.count)))}×{c.count}"
         share = percent(c.share) if c.share >= 0.001 else _number(c.share)
         rows.append((label, _exponent(c.logit), _exponent(c.scaled), _number(c.weight), share))
     if outlook.possible > len(shown):
         rest = max(0.0, outlook.total_weight - sum(c.weight for c in shown))
         rows.append(("others", "", "", _number(rest), percent(rest / outlook.total_weight)))
     rows.append(("sum", "", "", _number(outlook.total_weight), "100%"))
-    return code_block("\n".join(f"{a:<9} {b:>5} {c:>5} {d:>6} {e:>5}" for a, b, c, d, e in rows))
+    return table(rows, "<>>>>")
 
 
 def _top_bars(state: Exploration, outlook: Distribution, mask: Mask) -> list[_Bar]:
@@ -136,6 +135,6 @@ def _exponent(value: float) -> str:
 
 
 def _number(value: float) -> str:
-    if 0 < value < 0.001:
+    if 0 < value < 0.005:
         return f"{value:.0e}".replace("e-0", "e-")
-    return f"{value:.{3 if value < 10 else 1 if value < 1000 else 0}f}"
+    return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f}"

@@ -4,8 +4,10 @@ A byte that is not part of a character travels as a lone surrogate, Python's `su
 """
 
 import re
+from collections.abc import Sequence
 
 _STRAY_BYTES = re.compile("[\udc80-\udcff]+")
+_PHONE_COLUMNS, _NARROWEST = 29, 6
 _BLANK_LETTERS = "\u115f\u1160\u3164\uffa0"
 
 
@@ -61,3 +63,19 @@ def code_block(text: str) -> str:
 def code_span(text: str, limit: int) -> str:
     """Quote text within a line. A backtick would end the span, so its look-alike stands in."""
     return f"`{clip(one_line(text), limit).replace('`', 'ˋ').strip() or '·'}`"
+
+
+def table(rows: Sequence[Sequence[str]], alignments: str) -> str:
+    """Fence rows as columns, aligned `<` or `>`. Those aligned left are clipped until a line fits a phone."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    flexible = [column for column, alignment in enumerate(alignments) if alignment == "<"]
+    for _ in range(sum(widths) + len(widths) - 1 - _PHONE_COLUMNS):
+        widest = max(reversed(flexible), key=widths.__getitem__)
+        widths[widest] = max(_NARROWEST, widths[widest] - 1)
+    lines = (
+        " ".join(
+            f"{clip(cell, width):{side}{width}}" for cell, side, width in zip(row, alignments, widths, strict=True)
+        )
+        for row in rows
+    )
+    return code_block("\n".join(line.rstrip() for line in lines))

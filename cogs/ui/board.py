@@ -3,7 +3,7 @@
 from discord import ButtonStyle
 
 from bot.render import captions, distribution
-from bot.render.odds import odds, percent
+from bot.render.odds import count, odds, percent
 from bot.render.spelling import lone_label
 from bot.render.text import clip, clip_start, code_block, visible
 from bot.types import Candidate, Distribution, Exploration
@@ -19,15 +19,16 @@ def board(state: Exploration, outlook: Distribution, scene: Scene) -> Reply:
         reply.pictures(distribution.chart(state, outlook, mask))
     logit = "the logarithm of the count (×)" if model.counts_words else "the model's score"
     reply.text(
-        distribution.table(state, outlook, mask),
+        distribution.arithmetic(state, outlook, mask),
         f"-# logit: {logit}, less the best · prob: e^x over the sum, before any cut",
-        f"-# {distribution.summary(state, outlook)} · {model.label}",
+        f"-# {model.label} · {distribution.summary(state, outlook)}",
         *captions.backoff_notes([outlook.backoff]),
     )
 
     def option(candidate: Candidate) -> tuple[int, str, str]:
         fate = "cut" if candidate.chance is None else f"{percent(candidate.chance)} in the draw"
-        return (candidate.id, clip(lone_label(model, candidate.id, mask), 50), f"{odds(candidate.logprob)} · {fate}")
+        seen = f"seen {count(candidate.count, 'time')}" if candidate.count else odds(candidate.logprob)
+        return candidate.id, clip(lone_label(model, candidate.id, mask), 50), f"{seen} · {fate}"
 
     picked = bool(state.request.chosen)
     return (

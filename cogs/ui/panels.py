@@ -6,9 +6,9 @@ from bot.analysis import analyse
 from bot.render import analysis, captions
 from bot.render.export import output_text
 from bot.render.heatmap import heat_map, sampler_name
-from bot.render.odds import count, odds, percent
+from bot.render.odds import odds, percent, short_odds
 from bot.render.spelling import lone_label, spell, token_labels
-from bot.render.text import clip, clip_start, code_block, code_span, one_line
+from bot.render.text import clip, clip_start, code_block, code_span, one_line, table
 from bot.types import Run
 from cogs.ui.actions import Action, button, menu
 from cogs.ui.reply import Reply
@@ -18,7 +18,7 @@ _PAGE = 25
 """A menu holds no more."""
 
 _TEXT_LIMIT = 1400
-_TABLE_KEY = "-# expected: the model's first choice (✓ if it was taken) · a dot is a space"
+_TABLE_KEY = "-# expected: the model's first choice (✓ if it was taken)\n-# · marks a space, ‹A9› a stray byte"
 
 
 def details(run: Run, scene: Scene, position: int = 0, start: int = 0) -> Reply:
@@ -38,7 +38,7 @@ def details(run: Run, scene: Scene, position: int = 0, start: int = 0) -> Reply:
         reply.text(captions.token_table(generation, mask, start, _PAGE), _TABLE_KEY)
         labels = list(enumerate(token_labels(generation, spelled)))[start : start + _PAGE]
         options = [(i, clip(f"{i + 1}. {label}", 50), odds(generation.tokens[i].logprob)) for i, label in labels]
-        reply.row(menu("Look at a token, and branch from it", Action.INSPECT.id(*here, position), options))
+        reply.row(menu("Look at a token, or branch", Action.INSPECT.id(*here, position), options))
 
     pages = [(p, s) for p, g in enumerate(run.generations) for s in range(0, len(g.tokens) or 1, _PAGE)]
     number = pages.index((position, start))
@@ -82,9 +82,10 @@ def token(run: Run, scene: Scene, position: int, index: int, picked: int | None 
     )
     options: dict[int, tuple[int, str, str]] = {}
     for name, others in (("Likeliest", subject.likeliest), ("Least likely", subject.unlikeliest)):
-        rows = [(other.id, lone_label(generation.model, other.id, mask), odds(other.logprob)) for other in others]
-        reply.text(f"**{name}**", code_block("\n".join(f"{clip(label, 16):<16} {chance}" for _, label, chance in rows)))
-        options |= {i: (i, clip(label, 50), f"{name} · {chance}") for i, label, chance in rows if i not in options}
+        labels = {other: lone_label(generation.model, other.id, mask) for other in others}
+        reply.text(f"**{name}**", table([(labels[o], f"1 in {short_odds(o.logprob)}") for o in others], "<>"))
+        for other, label in labels.items():
+            options.setdefault(other.id, (other.id, clip(label, 50), f"{name} · {odds(other.logprob)}"))
     reply.row(menu("Branch: pick another token", Action.PICK_BRANCH.id(*here, index), options.values(), picked))
     if picked is not None:
         reply.row(
@@ -100,8 +101,8 @@ def sources(run: Run, scene: Scene, position: int, start: int) -> Reply:
     if found := analyse(generation):
         if scene.can_attach:
             reply.pictures(analysis.chart(found))
-        lines = [f"**{line.heading}:** {line.examples}" for line in analysis.lines(generation, found, scene.mask)]
-        reply.text(*lines, f"-# {count(found.total, 'token')} counted. {analysis.CAVEAT}")
+        lines = [f"- **{line.heading}:** {line.examples}" for line in analysis.lines(generation, found, scene.mask)]
+        reply.text(*lines, f"-# {analysis.CAVEAT}")
     else:
         reply.text(analysis.NOTHING)
     return reply.row(button("◀ Back", Action.DETAILS_PAGE.id(run.id, scene.via, position, start)))

@@ -69,7 +69,8 @@ class Reply:
         return await channel.send(view=self._view(), files=self._files, nonce=nonce)
 
     async def replace(self, message: discord.PartialMessage) -> None:
-        await message.edit(view=self._view(), attachments=self._files)
+        # An edit without `content` does not inherit the client's `allowed_mentions`.
+        await message.edit(view=self._view(), attachments=self._files, allowed_mentions=discord.AllowedMentions.none())
 
     def _attach(self, name: str, data: bytes, alt: str | None) -> discord.File:
         self._files.append(discord.File(io.BytesIO(data), name, description=alt))

@@ -1,0 +1,132 @@
+import asyncio
+import io
+import json
+from zipfile import ZipFile
+
+from simcord.backend.serializers import guild_create_payload
+
+from bot.render.archive import Archive
+from bot.render.masking import UNMASKED
+from bot.types import Viewer
+from tests.support.world import Screen
+
+
+def unzipped(data):
+    with ZipFile(io.BytesIO(data)) as archive:
+        return {name: json.loads(archive.read(name)) for name in archive.namelist()}
+
+
+async def leave_traces(world):
+    """Have Alice do everything that is stored, and return her result and Bob's."""
+    hers, his = await world.make("alice-prompt"), await world.make("bob-prompt", by=world.bob)
+    await hers.share("alice-title")
+    await his.share()
+    await (await world.run("gallery show", number="2")).press("⭐ 0")
+    await his.report(world.alice, "alice-reason")
+    await world.run("explore", prompt="alice-exploring")
+    return hers, his
+
+
+async def test_about_says_what_is_kept(world):
+    about = await world.run("privacy about")
+    assert about.private
+    assert "erased 30 days after" in about.text
+
+
+async def test_export_has_all_of_a_members_data_and_nobody_elses(world):
+    hers, _ = await leave_traces(world)
+    export = await world.run("privacy export")
+    files = unzipped(export.files["antilang-data-1.zip"])
+    assert export.private
+    assert files.keys() == {"account.json", "runs/1.json"}
+    assert files["runs/1.json"]["result"] == await hers.record()
+    assert files["runs/1.json"]["share"]["title"] == "alice-title"
+    account = files["account.json"]
+    assert (account["starred"], account["reports"][0]["reason"]) == ([2], "alice-reason")
+    assert account["explorations"][0]["prompt"] == "alice-exploring"
+
+
+async def test_a_large_export_is_split_under_the_upload_limit(world):
+    for _ in range(8):
+        await world.make()
+    account = await world.service.privacy.account(world.alice.id)
+    archive = Archive(account, UNMASKED, 8000)
+    runs = await world.service.runs.visible(Viewer(world.alice.id, None, 0), account.run_ids)
+    parts = [*filter(None, map(archive.add, runs)), archive.close()]
+    assert len(parts) > 1
+    assert all(len(data) <= 8000 for _, data in parts)
+    assert sum(len(unzipped(data)) for _, data in parts) == 9
+
+
+async def test_delete_erases_everything_from_the_file_and_from_the_gallery(world, finds, model):
+    hers, _ = await leave_traces(world)
+    asked = await world.run("privacy delete")
+    assert b"alice-prompt" in world.database_bytes()
+    model.seconds = 0.2
+    running = hers.fire("again:1")
+    while not running.acknowledged:
+        await asyncio.sleep(0.01)
+
+    assert (await asked.send("erase")).text == "Your data is erased."
+
+    assert "cancelled" in Screen.after(world, world.alice, running).text
+    assert b"alice-" not in world.database_bytes()
+    assert world.alice.id.to_bytes(8) not in world.database_bytes()
+    (post,) = world.posts(finds)
+    assert "bob-prompt" in post.text
+    assert "⭐ 0" in post.buttons
+
+
+async def test_a_run_that_another_member_made_from_ones_own_stays_whole(world):
+    his = await (await world.make("alice-prompt")).press("Again", by=world.bob)
+    await (await world.run("privacy delete")).press("Erase everything")
+    assert (await his.record())["prompt"] == "alice-prompt"
+
+
+async def age(world, days):
+    world.sql(f"UPDATE guilds SET removed_at = removed_at - {days} * 86400")
+    await world.env.advance_time(16 * 60)
+
+
+async def test_a_servers_data_goes_thirty_days_after_the_bot_is_removed(world, finds):
+    await leave_traces(world)
+    await world.env.create_user("dana").slash("antilang", prompt="in a DM")
+    world.env.backend.remove_guild(world.guild.id)
+    await world.env.settle()
+    await age(world, 29)
+    assert world.count("runs") == 3
+    await age(world, 2)
+    assert [world.count(table) for table in ("runs", "shares", "stars", "reports", "posts", "guilds")] == [
+        1,
+        0,
+        0,
+        0,
+        0,
+        0,
+    ]
+    assert b"alice-" not in world.database_bytes()
+
+
+async def test_being_invited_back_keeps_the_data(world):
+    await world.make()
+    backend = world.env.backend
+    backend.emit("GUILD_DELETE", {"id": str(world.guild.id)})
+    await world.env.settle()
+    await age(world, 29)
+    assert world.sql("SELECT removed_at FROM guilds") != [(None,)]
+    backend.emit("GUILD_CREATE", guild_create_payload(backend, backend.get_guild(world.guild.id)))
+    await world.env.settle()
+    await age(world, 2)
+    assert world.count("runs") == 1
+
+
+async def test_an_outage_is_not_a_removal(world):
+    world.env.backend.emit("GUILD_DELETE", {"id": str(world.guild.id), "unavailable": True})
+    await age(world, 31)
+    assert world.sql("SELECT removed_at FROM guilds") == [(None,)]
+
+
+async def test_a_removal_while_the_bot_was_offline_is_noticed(world):
+    world.sql("INSERT INTO guilds (id) VALUES (5)")
+    await world.restart()
+    assert world.sql("SELECT id FROM guilds WHERE removed_at NOTNULL") == [(5,)]

@@ -1,0 +1,56 @@
+import json
+import logging
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from bot.config import Config
+from bot.engine.loading import load_models
+from bot.engine.toy import ToyModel
+from bot.service import Writer
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+DATA = Path(__file__).with_name("data")
+
+
+@pytest.fixture(autouse=True)
+def _apart_from_this_machine(tmp_path, monkeypatch):
+    monkeypatch.delenv("DISCORD_TOKEN", raising=False)
+    monkeypatch.setenv("ANTILANG_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _no_logged_errors(request, caplog):
+    yield
+    errors = [record for record in caplog.get_records("call") if record.levelno >= logging.ERROR]
+    assert bool(errors) == bool(request.node.get_closest_marker("logs_an_error")), errors
+
+
+@pytest.fixture(scope="session")
+def gpt2():
+    return load_models(Config(device="cpu"))[0]
+
+
+@pytest.fixture(scope="session")
+def toy():
+    return ToyModel()
+
+
+@pytest.fixture(scope="session")
+def sample():
+    return json.loads((DATA / "published-sample.json").read_text())
+
+
+@pytest.fixture
+def config(tmp_path):
+    return Config(data_dir=str(tmp_path / "data"))
+
+
+@pytest.fixture
+async def writer(config, gpt2, toy):
+    async with Writer(config, [gpt2, toy]) as writer:
+        yield writer

@@ -1,0 +1,137 @@
+"""Our decoder against transformers."""
+
+import os
+import random
+
+import pytest
+import torch
+from transformers import AutoModelForCausalLM
+
+from bot.config import Config
+from bot.engine import Engine
+from bot.engine.linear import Linear, can_pack
+from bot.engine.loading import load_models
+from bot.types import BottomK, Normal
+from tests.support.models import request, write
+
+needs_packing = pytest.mark.skipif(not can_pack(torch.device("cpu")), reason="oneDNN packing is for x86")
+large = pytest.mark.skipif(not os.environ.get("ANTILANG_TEST_LARGE"), reason="set ANTILANG_TEST_LARGE=1: 4.7 GB")
+
+
+async def staggered(model, lengths):
+    """Run prompts of these lengths, joining and leaving one batch at different steps."""
+    engine, noise, jobs = Engine(Config(cache_mb=4096), [model]), random.Random(0), []
+    for i, length in enumerate(lengths):
+        ids = [noise.randrange(256) for _ in range(length + 2)]
+        sampler = BottomK(5) if i % 2 else Normal(1, 20, 1)
+        jobs.append(engine.submit([request(model, ids[2:], sampler, 9 - i, i, chosen=ids[: i % 3])]))
+        await anext(jobs[0].steps(), None)
+    generations = [(await job.result())[0] for job in jobs]
+    await engine.close()
+    return generations
+
+
+@torch.inference_mode()
+def assert_agreement(source, generations):
+    oracle = AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32, local_files_only=True)
+    assert sum(len(generation.tokens) for generation in generations) > 5
+    for generation in generations:
+        ids = torch.tensor([generation.request.prompt.ids + generation.ids])
+        rows = oracle(ids, logits_to_keep=len(generation.ids) + 1).logits[0, :-1].log_softmax(-1)
+        for token, row in zip(generation.tokens, rows, strict=True):
+            for mine in (token, *token.likeliest, *token.unlikeliest):
+                assert mine.logprob == pytest.approx(row[mine.id].item(), abs=1e-3)
+            assert [a.logprob for a in token.likeliest] == pytest.approx(row.topk(5).values.tolist(), abs=1e-3)
+            bottom = row.topk(5, largest=False).values.tolist()
+            assert [a.logprob for a in token.unlikeliest] == pytest.approx(bottom, abs=1e-3)
+            assert (row > token.logprob + 1e-3).sum() < token.rank <= (row > token.logprob - 1e-3).sum()
+
+
+async def test_the_published_sample_gets_its_ranks(writer, gpt2, sample):
+    scoring = writer.scoring(gpt2.info, sample["token_ids"], sample["prompt"])
+    (generation,) = await writer.engine.submit([scoring]).result()
+    assert list(scoring.prompt.ids) == sample["prompt_ids"]
+    assert len(generation.tokens) == 200
+    assert [token.rank_from_bottom for token in generation.tokens] == sample["ranks_from_bottom"]
+
+
+@pytest.mark.parametrize("lengths", [[1], [900], [3, 65, 200, 1, 64]], ids=["short", "long", "batch"])
+async def test_gpt2_agrees_with_transformers(gpt2, lengths):
+    assert_agreement(gpt2.info.name, await staggered(gpt2, lengths))
+
+
+@pytest.mark.parametrize(
+    "name", ["distilgpt2", pytest.param("gpt2-medium", marks=large), pytest.param("gpt2-large", marks=large)]
+)
+async def test_the_other_sizes_agree_with_transformers(name):
+    model = load_models(Config(models=[name], device="cpu"))[0]
+    assert_agreement(model.info.name, await staggered(model, [3, 300, 70]))
+    assert len(model.info.undertrained) == 50257
+
+    ids = [i for i, _ in model.encode("Story continues below advertisement\n")]
+    (underflowing,) = await Engine(Config(), [model]).submit([request(model, ids, BottomK(1), 6)]).result()
+    assert_agreement(model.info.name, [underflowing])
+    assert {(token.rank_from_bottom, token.chance) for token in underflowing.tokens} == {(1, 1)}
+
+
+@pytest.mark.parametrize("packed", [pytest.param(True, marks=needs_packing), False])
+@pytest.mark.parametrize(
+    ("shape", "lengths"),
+    [("gpt2", [2, 1010, 129]), ("xl", [5, 70]), ("untied", [5, 70]), ("neo", [252, 600, 2, 2030])],
+)
+async def test_each_shape_agrees_with_transformers(folder, monkeypatch, shape, lengths, packed):
+    monkeypatch.setattr("bot.engine.pretrained.can_pack", lambda _: packed)
+    path = folder(shape)
+    model = load_models(Config(models=[str(path)], device="cpu"))[0]
+    assert (model.info.name, model.info.context_length) == (shape, 2048 if shape == "neo" else 1024)
+    assert model.info.undertrained == ()
+    assert_agreement(path, await staggered(model, lengths))
+
+
+@needs_packing
+async def test_a_seed_gives_the_same_tokens_alone_and_among_fifteen_others(writer, gpt2):
+    prompt = "This is " * 40
+    alone = await write(writer, gpt2, prompt, BottomK(1000), 20, seed=5)
+    others = [writer.engine.submit([request(gpt2, range(1, 2 + 5 * i), tokens=2 + 2 * i, seed=i)]) for i in range(15)]
+    assert await write(writer, gpt2, prompt, BottomK(1000), 20, seed=5) == alone
+    assert (await write(writer, gpt2, prompt, BottomK(1000), 3, seed=6)).ids != alone.ids[:3]
+    assert all([await other.result() for other in others])
+
+
+@needs_packing
+def test_a_lone_row_is_padded_where_it_would_round_differently(monkeypatch):
+    exact = torch.ops.mkldnn._linear_pointwise
+    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", lambda x, *rest: exact(x, *rest) + 1e-4 * (len(x) == 1))
+    layer, x = Linear(torch.randn(32, 16), None, packed=True), torch.randn(3, 16)
+    assert torch.equal(layer(x[:1]), layer(x)[:1])
+
+
+@pytest.mark.parametrize(
+    ("prompt", "sampler", "fewest", "most"),
+    [
+        ("This is ", Normal(1, 0, 0.3), 1, 1),
+        ("This is ", Normal(1, 0, 1), 50257, 50257),
+        ("Thank you very", Normal(1, 0, 0.5), 1, 1),
+        ("The", Normal(1, 0, 0.5), 800, 1300),
+        ("The robot", Normal(0.7, 0, 0.5), 3, 3),
+    ],
+)
+async def test_top_p_keeps_as_many_tokens_as_the_help_says(writer, gpt2, prompt, sampler, fewest, most):
+    job = writer.engine.submit([request(gpt2, [i for i, _ in gpt2.encode(prompt)], sampler, tokens=0)])
+    await job.result()
+    assert fewest <= job.rows[0].outlook.kept <= most
+
+
+async def test_only_normal_sampling_stops_at_the_end_of_text(writer, gpt2):
+    ending = "Thanks for reading!\n\nFollow me on Twitter @john"
+    stopped = [await write(writer, gpt2, ending, Normal(1, 3, 1), 12, seed) for seed in range(3)]
+    assert any(g.finish == "end_of_text" for g in stopped)
+    assert all(50256 not in g.ids for g in stopped)
+    (through,) = await writer.engine.submit([request(gpt2, tokens=2, chosen=[50256])]).result()
+    assert (len(through.tokens), through.finish) == (3, "length")
+
+
+def test_a_typed_end_of_text_marker_stays_text(writer, gpt2):
+    (typed,) = writer.requests(gpt2.info, "a<|endoftext|>", [BottomK()], 1, 0)
+    assert 50256 not in typed.prompt.ids
+    assert b"".join(gpt2.info.pieces[i] for i in typed.prompt.ids) == b"a<|endoftext|>"

@@ -1,0 +1,83 @@
+import math
+
+import pytest
+
+from bot.render.captions import body
+from bot.render.heatmap import chips
+from bot.render.masking import UNMASKED, Mask
+from bot.render.odds import odds, percent, short_odds
+from bot.render.spelling import spell
+from bot.render.text import code_block, decode, visible
+from bot.types import Normal
+from tests.support.models import written
+
+
+@pytest.mark.parametrize(
+    ("one_in", "long", "short"),
+    [
+        (1, "1 in 1", "1"),
+        (9.04, "1 in 9", "9"),
+        (99.7, "1 in 100", "100"),
+        (1234, "1 in 1,200", "1.2k"),
+        (999_999, "1 in 1 million", "1M"),
+        (84_321_000, "1 in 84 million", "84M"),
+        (3.2e12, "1 in 3.2 trillion", "3.2T"),
+        (3.2e45, "1 in 3.2×10⁴⁵", "3e45"),
+        (math.inf, "never", "never"),
+    ],
+)
+def test_odds_have_two_significant_digits(one_in, long, short):
+    assert (odds(-math.log(one_in)), short_odds(-math.log(one_in))) == (long, short)
+
+
+def test_a_percentage_never_rounds_to_none_or_all():
+    assert [percent(x) for x in (0, 1e-9, 0.083, 0.08, 0.9999, 1)] == ["0%", "<0.1%", "8.3%", "8%", ">99%", "100%"]
+
+
+def test_what_cannot_be_printed_is_spelled_out():
+    raw = b"a\x00\r\n\x1b[1m\xa9\xb6" + "\u202ee\u0301🤗".encode()
+    assert visible(decode(raw)) == "a‹00›‹0D›\n‹1B›[1m‹A9 B6›‹U+202E›e\u0301🤗"
+
+
+@pytest.mark.parametrize("run", range(1, 7))
+def test_backticks_cannot_close_the_block(run):
+    assert code_block(f"{'`' * run}x{'`' * run}").count("``") == 2
+
+
+def test_tokens_that_make_one_character_share_a_chip(gpt2):
+    generation = written(gpt2, " 🤗 it’s")
+    shown = list(chips(generation, spell(generation, UNMASKED)))
+    assert [text for _, text, _ in shown] == [" 🤗", " it", "’", "s"]
+    assert sum(logprob for *_, logprob in shown) == -18 * len(generation.tokens)
+
+
+@pytest.mark.parametrize(("text", "shown"), [("\n\n\n", "↵↵↵"), ("", "(nothing)")])
+def test_blank_output_is_visible(gpt2, text, shown):
+    assert shown in body([written(gpt2, text, prompt="")], UNMASKED)[0]
+
+
+def test_a_long_prompt_leaves_room_for_what_was_written(gpt2):
+    text, cut = body([written(gpt2, " the end", prompt="word " * 400)], UNMASKED)
+    assert cut
+    assert "word  the end" in text
+    assert len(text) < 600
+
+
+def test_masking_spans_tokens_and_the_end_of_the_prompt(gpt2):
+    ids = [gpt2.encode(part)[0][0] for part in ("u", "ck", " wet", "back")]
+    assert spell(written(gpt2, ids=ids, prompt="Oh f"), Mask()).text == "Oh **** *******"
+
+
+def test_a_fragment_is_masked_although_the_next_is_glued_to_it(gpt2):
+    ids = [gpt2.encode(part)[0][0] for part in (" cock", "tail")]
+    assert spell(written(gpt2, ids=ids), Mask()).continuation == " ****tail"
+    assert spell(written(gpt2, ids=ids, sampler=Normal()), Mask()).continuation == " cocktail"
+
+
+def test_innocent_words_and_names_of_peoples_and_faiths_are_not_masked():
+    text = "Jew Muslim Hindu Japanese Pakistan Nigeria gay Scunthorpe class therapist raccoon Milford 455"
+    assert Mask()(text) == text
+
+
+def test_a_servers_own_words_are_literal_and_ignore_case():
+    assert Mask(("a.c", "moroc"))("abc A.C Morocco") == "abc *** *****co"

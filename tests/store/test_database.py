@@ -1,0 +1,133 @@
+import asyncio
+import shutil
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from importlib.resources import files
+
+import pytest
+
+from bot.errors import StorageError
+from bot.render.export import output_text
+from bot.render.masking import UNMASKED
+from bot.store import Database, Store
+from bot.types import Order, Shelf, Viewer
+from tests.conftest import DATA
+from tests.support.models import written
+
+ALICE = Viewer(1, 10, 100)
+MIGRATIONS = sorted(files("bot.store").joinpath("migrations").iterdir())
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "antilang.db"
+
+
+@pytest.fixture
+async def store(path):
+    async with Database.open(path) as database:
+        yield Store(database)
+
+
+async def add(store, generation, author=ALICE):
+    return await store.runs.add(Order((generation.request,)), author, 1000, [generation])
+
+
+def execute(path, script):
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+
+
+async def test_a_deleted_number_is_never_used_again(store, toy):
+    first = await add(store, written(toy, "the cat"))
+    await store.erasure.run(first.id)
+    assert (await add(store, written(toy, "the cat"))).id > first.id
+
+
+async def test_one_transactions_failure_does_not_undo_anothers_work(store, toy):
+    async def failing():
+        async with store.database.transaction() as queries:
+            await queries.run("INSERT INTO meta VALUES ('lost', '')")
+            await asyncio.sleep(0.01)
+            raise KeyError
+
+    _, run = await asyncio.gather(failing(), add(store, written(toy, "the cat")), return_exceptions=True)
+    assert (await store.runs.get(run.id), await store.database.recall("lost")) == (run, None)
+
+
+async def test_erasure_leaves_no_copy_of_rows_that_moved_between_pages(store, toy, path):
+    for i in range(900):
+        user = i * 7919 % 23
+        await add(
+            store, written(toy, "cat " * (3, 5, 25, 50, 2)[i % 5], f"secret-{user}-"), replace(ALICE, user_id=user)
+        )
+    for user in range(20):
+        await store.erasure.member(user)
+        await store.erasure.scrub()
+        assert await store.erasure.empty_log()
+        stored = b"".join(file.read_bytes() for file in path.parent.glob("antilang.db*"))
+        assert f"secret-{user}-".encode() not in stored
+        assert b"secret-22-" in stored
+
+
+async def test_a_second_bot_on_the_same_folder_is_refused(store, path):
+    with pytest.raises(StorageError, match="already running"):
+        await Database.open(path).__aenter__()
+
+
+def _garble(path):
+    data = bytearray(path.read_bytes())
+    data[8192:16384] = b"\xff" * 8192
+    path.write_bytes(data)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda path: execute(path, "PRAGMA user_version = 99"), "newer"),
+        (lambda path: execute(path, "PRAGMA application_id = 1"), "not an Antilang database"),
+        (lambda path: path.write_bytes(b"not a database" * 100), "damaged"),
+        (lambda path: path.write_bytes(path.read_bytes()[:20_000]), "damaged"),
+        (_garble, "damaged"),
+    ],
+)
+async def test_a_damaged_or_newer_database_is_refused_and_left_untouched(path, spoil, cause):
+    shutil.copy(DATA / "format-3.db", path)
+    spoil(path)
+    before = path.read_bytes()
+    with pytest.raises(StorageError, match=cause):
+        await Database.open(path).__aenter__()
+    assert path.read_bytes() == before
+
+
+async def test_an_older_database_is_copied_and_then_migrated(path):
+    first = MIGRATIONS[0].read_text() + "INSERT INTO meta VALUES ('kept', 'yes');"
+    execute(path, f"{first} PRAGMA user_version = 1; PRAGMA application_id = {int.from_bytes(b'ANTI')};")
+    async with Database.open(path) as database:
+        assert await database.recall("kept") == "yes"
+        assert await database.read.value("PRAGMA user_version") == len(MIGRATIONS)
+    with closing(sqlite3.connect(path.with_name("antilang.db.v1.bak"))) as copy:
+        assert copy.execute("SELECT user_version, value FROM pragma_user_version, meta").fetchall() == [(1, "yes")]
+
+
+async def test_a_database_written_by_version_1_opens_whole(path):
+    """Every later version must pass this. Add a file for each new format, and never rewrite this one."""
+    shutil.copy(DATA / "format-3.db", path)
+    async with Database.open(path) as database:
+        store = Store(database)
+        shared, comparison, branch = await store.runs.get_many([1, 2, 3])
+        (generation,) = shared.generations
+        assert output_text([generation], UNMASKED).decode() == "This is  Presencearnaev"
+        assert generation.tokens[0].rank_from_bottom == 2
+        assert generation.model.undertrained[42066] == pytest.approx(0.135858, abs=1e-5)
+        assert (shared.share.title, shared.share.stars) == ("First find", 1)
+        assert (comparison.private, len(comparison.generations)) == (True, 2)
+        assert comparison.generations[0].request.prompt.raw == "The robot\0 🤗".encode()
+        assert (branch.origin, branch.parent_id, branch.generations[0].tokens[0].chance) == ("branch", 1, None)
+        assert await store.gallery.shelf(Viewer(0, shared.guild_id, 0), Shelf.SEARCH, "FIRST", 5, 0) == [1]
+        assert [report.reason for report in await store.reports.waiting(shared.guild_id)] == ["Odd"]
+        assert len((await store.explorations.get(1)).request.chosen) == 1
+        assert (await store.guilds.all_settings())[shared.guild_id].masked_words == ("turnip",)
+        assert await store.posts.due(shared.guild_id) == []
+        assert await database.read.value("SELECT count(*) FROM posts WHERE message_id NOTNULL") == 1

@@ -1,0 +1,207 @@
+"""The real bot in simcord, with a server, some members, and what they see on their screens."""
+
+import json
+import re
+import sqlite3
+from contextlib import AsyncExitStack, asynccontextmanager, closing
+from unittest.mock import patch
+
+import discord
+import simcord
+from simcord.backend import serializers
+from simcord.backend.models import Overwrite
+from simcord.interactions import base_payload
+
+from bot.client import Antilang
+from bot.service import Service
+from tests.support.limits import check_message, text_of, walk
+
+
+class Screen:
+    """One message, as the member who caused it sees it. It follows later edits."""
+
+    def __init__(self, world, actor, message, result=None):
+        self.world, self.actor, self.result = world, actor, result
+        self.message = message
+
+    @classmethod
+    def after(cls, world, actor, result):
+        assert result.acknowledged
+        return cls(world, actor, (result.followups or [result.response])[-1], result)
+
+    @property
+    def stored(self):
+        return self.world.env.backend.get_message(self.message.channel_id, self.message.id)
+
+    @property
+    def text(self):
+        return text_of(self.stored.components)
+
+    @property
+    def private(self):
+        return self.message.ephemeral
+
+    @property
+    def number(self):
+        return int(re.search(r"· #(\d+)", self.text)[1])
+
+    @property
+    def buttons(self):
+        return {c["label"]: c for c in walk(self.stored.components) if c["type"] == 2}
+
+    @property
+    def alt(self):
+        return " ".join(i["description"] for c in walk(self.stored.components) if c["type"] == 12 for i in c["items"])
+
+    @property
+    def files(self):
+        return {a["filename"]: self.world.env.backend.cdn.get(a["url"]) for a in self.stored.attachments}
+
+    def menu(self, placeholder):
+        return next(c for c in walk(self.stored.components) if placeholder in c.get("placeholder", ""))
+
+    def _target(self):
+        return simcord.ResponseMessage(self.world.env, self.stored)
+
+    async def press(self, label, by=None):
+        actor = by or self.actor
+        return Screen.after(self.world, actor, await actor.click(self._target(), label=label))
+
+    async def pick(self, placeholder, index, by=None):
+        actor, menu = by or self.actor, self.menu(placeholder)
+        result = await actor.select(self._target(), [menu["options"][index]["value"]], custom_id=menu["custom_id"])
+        return Screen.after(self.world, actor, result)
+
+    async def submit(self, **values):
+        return Screen.after(self.world, self.actor, await self.actor.submit_modal(self.result, values))
+
+    async def share(self, title=""):
+        asked = await self.press("Share")
+        return await (asked if asked.result.modal else await asked.press("Share it")).submit(title=title)
+
+    async def record(self, by=None):
+        """Return the JSON that Save gives."""
+        files = (await (await self.press("Details", by)).press("Save")).files
+        return json.loads(next(data for name, data in files.items() if name.endswith(".json")))
+
+    async def report(self, by, reason="Rude"):
+        return await (await (await self.press("Details", by)).press("Report")).submit(reason=reason)
+
+    def fire(self, custom_id, by=None, **typed):
+        """Press a button, or submit a form, without waiting for the bot and whatever the message now holds."""
+        actor, backend = by or self.actor, self.world.env.backend
+        fields = [{"type": 18, "component": {"type": 4, "custom_id": k, "value": v}} for k, v in typed.items()]
+        record, payload = base_payload(
+            backend,
+            type=5 if typed else 3,
+            channel_id=self.message.channel_id,
+            guild_id=actor.guild.id,
+            user_id=actor.id,
+            data={"custom_id": custom_id, "component_type": 2, "components": fields},
+        )
+        record.source_message_id = self.message.id
+        backend.emit("INTERACTION_CREATE", payload | {"message": serializers.message_payload(backend, self.stored)})
+        return simcord.InteractionResult(self.world.env, record)
+
+    async def send(self, custom_id, by=None, **typed):
+        result = self.fire(custom_id, by, **typed)
+        await self.world.env.settle()
+        return Screen.after(self.world, by or self.actor, result)
+
+
+class World:
+    def __init__(self, config, models):
+        self.config, self.models = config, models
+        self._process = AsyncExitStack()
+
+    @classmethod
+    @asynccontextmanager
+    async def open(cls, config, models):
+        world, plain = cls(config, models), serializers.channel_payload
+
+        def with_age_restriction(backend, channel):
+            return plain(backend, channel) | {"nsfw": (channel.name or "").startswith("adult")}
+
+        async with AsyncExitStack() as stack:
+            stack.enter_context(patch.object(serializers, "channel_payload", with_age_restriction))
+            stack.push_async_callback(world._process.aclose)
+            world.env = simcord.Env(await world._boot(), shard_count=1, settle_timeout=60)
+            await world.env.start()
+            stack.push_async_callback(world.env.shutdown)
+            world._populate()
+            await world.env.settle()
+            yield world
+            world._check_requests()
+
+    async def _boot(self):
+        self.service = await self._process.enter_async_context(Service.open(self.config, self.models))
+        self.bot = Antilang(self.service)
+        self._process.push_async_callback(self.bot.remove_cog, "Upkeep")
+        return self.bot
+
+    def _populate(self):
+        self.guild = self.env.create_guild()
+        self.channel = self.guild.create_text_channel("general")
+        self.alice, self.bob = self.member("alice"), self.member("bob")
+        self.mod = self.member("mod", manage_messages=True)
+        self.admin = self.member("admin", manage_guild=True)
+
+    def _check_requests(self):
+        for request in self.env.http_requests:
+            body = request.json if isinstance(request.json, dict) else {}
+            body = body.get("data", body)
+            if "components" in body and "title" not in body:
+                check_message(body["components"])
+                assert body["allowed_mentions"] == {"parse": []}
+            assert len(body.get("choices", ())) <= 25
+            assert all(1 <= len(choice["name"]) <= 100 for choice in body.get("choices", ()))
+
+    async def restart(self):
+        await self._process.aclose()
+        await self.env.restart_bot(await self._boot())
+
+    def member(self, name, guild=None, **permissions):
+        guild = guild or self.guild
+        roles = [guild.create_role(name, permissions=discord.Permissions(**permissions))] if permissions else []
+        return guild.add_member(self.env.create_user(name), roles=roles)
+
+    async def add_channel(self, name, *, readers=None):
+        """Make a channel. It is age-restricted if its name starts with "adult"."""
+        overwrites = {}
+        if readers is not None:
+            overwrites = {self.guild.default_role: discord.PermissionOverwrite(view_channel=False)}
+            overwrites |= {r: discord.PermissionOverwrite(view_channel=True) for r in (*readers, self.bot.user)}
+        channel = self.guild.create_text_channel(name, overwrites=overwrites)
+        await self.env.settle()
+        return channel
+
+    async def deny_bot(self, channel, **permissions):
+        """Take these permissions from the bot, and give back any others that it lost."""
+        self.env.backend.set_overwrite(
+            channel.id, Overwrite(self.bot.user.id, 1, 0, discord.Permissions(**permissions).value)
+        )
+        await self.env.settle()
+
+    async def run(self, name, /, by=None, where=None, **options):
+        """Use a slash command. Discord trims what is typed, and simcord does not."""
+        actor = by or self.alice
+        options = {key: value.strip() if isinstance(value, str) else value for key, value in options.items()}
+        return Screen.after(self, actor, await actor.slash(where or self.channel, name, **options))
+
+    async def make(self, prompt="The robot", **options):
+        return await self.run("antilang", prompt=prompt, **{"max_new_tokens": 5} | options)
+
+    def posts(self, channel):
+        stored = (self.env.backend.get_message(channel.id, message.id) for message in channel.history())
+        return [Screen(self, self.bob, simcord.ResponseMessage(self.env, message)) for message in stored]
+
+    def database_bytes(self):
+        return b"".join(path.read_bytes() for path in self.config.database.parent.iterdir())
+
+    def sql(self, statement):
+        with closing(sqlite3.connect(self.config.database, isolation_level=None)) as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            return connection.execute(statement).fetchall()
+
+    def count(self, table):
+        return self.sql(f"SELECT count(*) FROM {table}")[0][0]

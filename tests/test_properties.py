@@ -1,0 +1,118 @@
+"""For any ids and any prompt, messages keep Discord's limits, and the store and the export keep the data."""
+
+import asyncio
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
+
+from bot.render import export
+from bot.render.masking import UNMASKED, Mask
+from bot.service.gallery import Page
+from bot.store import Database, Store
+from bot.types import (
+    MAX_SEED,
+    BottomK,
+    Candidate,
+    Distribution,
+    Exploration,
+    Normal,
+    Order,
+    Origin,
+    Report,
+    Run,
+    Share,
+    Shelf,
+    Viewer,
+)
+from cogs import gallery, score
+from cogs.ui import board, cards, panels
+from cogs.ui.reply import Reply
+from cogs.ui.scene import Scene
+from tests.support.limits import check_message, outside_code, text_of
+from tests.support.models import written
+
+BIG = 2**63 - 1
+VIEWER = Viewer(BIG, BIG, BIG, message_id=BIG)
+# Single bytes, backticks, newlines, the longest tokens, and the end of text.
+AWKWARD = [*range(256), 15506, 33153, 628, 23926, 35496, 38093, 50256]
+ids = st.lists(st.sampled_from(AWKWARD) | st.integers(0, 50256), min_size=1, max_size=80)
+texts = st.lists(
+    st.sampled_from(["`", "```", "\n", "@everyone", "<@1>", "https://a.example", "**", "\0", "𠀀", "\U000e0001"])
+    | st.text(max_size=20),
+    max_size=30,
+).map("".join)
+
+
+def messages(model, token_ids, prompt, paired):
+    generation = written(model, prompt=prompt, ids=token_ids, logprob=-3e3)
+    generations = (written(model, prompt=prompt, ids=token_ids, sampler=Normal()),) * paired + (generation,)
+    share = Share(prompt[:80], 10**6, 0)
+    run = Run(10**9, BIG, BIG, BIG, BIG, False, False, Origin.BRANCH, 10**9, 0, generations, share)
+    scene, last = Scene(VIEWER, Mask(), can_attach=True, has_gallery=True), len(token_ids) - 1
+    candidates = tuple(Candidate(a.id, -300, -290, -2.9e5, 0, 0, 1e-300, None) for a in generation.tokens[0].likeliest)
+    request = replace(generation.request, sampler=Normal(0.001), chosen=tuple(token_ids))
+    reports = Reply()
+    for number in range(3):
+        cards.add_report(reports, Report(number, 1, 1, BIG, prompt[:200], 0), run, scene.mask, age_restricted=False)
+    return [
+        cards.find(run, scene),
+        cards.progress(BIG, None, generations, scene),
+        panels.details(run, scene, paired, last - last % 25),
+        panels.token(run, scene, paired, last, token_ids[0]),
+        panels.sources(run, scene, paired, 0),
+        score.card(generation, scene),
+        board.board(Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), scene),
+        gallery.listing(Page([replace(run, id=i) for i in range(5)], True), Shelf.SEARCH, 9, "=:" * 20, scene),
+        reports,
+    ]
+
+
+@given(ids, texts, st.booleans())
+@example([23926] * 300, "𠀀" * 2000, True)
+@example([177] * 300, "\U000e0001" * 2000, True)
+@example([33153] * 300, "`" * 2000, False)
+@example([35496] * 300, "\n" * 2000, False)
+def test_every_message_is_within_discords_limits_and_keeps_text_as_text(gpt2, token_ids, prompt, paired):
+    async def components():
+        return [reply._view().to_components() for reply in messages(gpt2, token_ids, prompt, paired)]
+
+    for message in asyncio.run(components()):
+        check_message(message)
+        assert not any(markup in outside_code(text_of(message)) for markup in ("@everyone", "<@1>", "a.example"))
+
+
+samplers = st.builds(BottomK, st.integers(1, 50257)) | st.builds(
+    Normal, st.floats(0, 100), st.integers(0, 99), st.floats(0, 1)
+)
+
+
+@pytest.fixture(scope="module")
+def path():
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder) / "antilang.db"
+
+
+@given(ids, texts, samplers, st.integers(0, MAX_SEED), st.floats(max_value=0, allow_infinity=False, width=32))
+def test_the_store_and_the_export_round_trip_exactly(gpt2, path, token_ids, prompt, sampler, seed, logprob):
+    generation = written(gpt2, prompt=prompt, ids=token_ids, sampler=sampler, logprob=logprob)
+    generation = replace(generation, request=replace(generation.request, seed=seed))
+
+    async def round_trip():
+        async with Database.open(path) as database:
+            run = await Store(database).runs.add(Order((generation.request,)), VIEWER, BIG, [generation])
+            return run, await Store(database).runs.get(run.id)
+
+    saved, loaded = asyncio.run(round_trip())
+    assert loaded == saved
+
+    record = json.loads(export.to_json(export.result(loaded.generations, UNMASKED)))
+    assert (record["prompt"], record["seed"]) == (prompt, seed)
+    assert tuple(record["prompt_ids"]) == generation.request.prompt.ids
+    assert [(token["id"], token["logprob"]) for token in record["tokens"]] == [(i, logprob) for i in token_ids]
+    assert record["text"] == gpt2._tokenizer.decode(token_ids, skip_special_tokens=False)
+    assert export.output_text(loaded.generations, UNMASKED).decode() == prompt + record["text"]

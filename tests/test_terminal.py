@@ -1,0 +1,99 @@
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from bot.cli import main
+
+
+@pytest.fixture
+def antilang(gpt2, toy, monkeypatch, capsys):
+    """Run a command in this process, with the models that the tests have already loaded."""
+    monkeypatch.setattr("bot.engine.scheduler.load_models", lambda c: [{"gpt2": gpt2, "toy": toy}[c.models[0]]])
+
+    def run(*arguments, status=0):
+        assert main(list(map(str, arguments))) == status
+        out, err = capsys.readouterr()
+        return err if status else json.loads(out) if "--json" in arguments else out
+
+    return run
+
+
+def test_the_original_experiment_gives_json_text_and_an_image(antilang):
+    result = antilang("generate", "This is ", "--seed", 1, "--json", "--output", "output.txt", "--image", "map.png")
+    assert (result["model"], result["prompt_ids"], result["seed"]) == ("openai-community/gpt2", [1212, 318, 220], 1)
+    assert result["settings"] == {"bottom_k": 5, "max_new_tokens": 50}
+    assert len(result["tokens"]) == 50
+    for token in result["tokens"]:
+        assert token["unlikeliest"][token["rank_from_bottom"] - 1]["id"] == token["id"]
+        assert token["rank"] == 50258 - token["rank_from_bottom"]
+        assert 0 <= token["undertrained_distance"] < 1
+    assert Path("output.txt").read_bytes().decode() == "This is " + result["text"]
+    assert Image.open("map.png").width == 1000
+
+
+def test_each_half_of_a_comparison_replays_alone(antilang):
+    options = ("Hello", "--seed", 4, "--max-new-tokens", 4, "--json")
+    both = antilang("compare", *options, "--top-k", 9, "--bottom-k", 7)
+    assert both == {
+        "normal": antilang("generate", *options, "--normal", "--top-k", 9),
+        "antilang": antilang("generate", *options, "--bottom-k", 7),
+    }
+
+
+def test_tokens_are_coloured_and_a_control_character_stays_text(antilang, monkeypatch):
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLORTERM", "truecolor")
+    out = antilang("compare", "[red]\x1b]0;x\x07 The robot", "--model", "toy", "--max-new-tokens", 3)
+    assert out.count("[red]‹1B›]0;x‹07› The robot") == 2
+    assert out.count("48;2;") == 6
+
+
+def test_an_empty_prompt_starts_from_the_end_of_text(antilang):
+    assert antilang("generate", "", "--max-new-tokens", 1, "--json")["prompt_ids"] == [50256]
+
+
+def test_a_lone_surrogate_is_replaced(antilang):
+    assert antilang("generate", "a\udcff", "--model", "toy", "--json")["prompt"] == "a\ufffd"
+
+
+def test_scoring_text_and_ids_agree(antilang):
+    by_text = antilang("score", " much", "--prompt", "Thank you very", "--json")
+    assert by_text == antilang("score", "--ids", "881", "--prompt", "Thank you very", "--json")
+    assert by_text["tokens"][0]["rank"] == 1
+    assert "Most surprising: zebra, never" in antilang("score", "the zebra", "--model", "toy")
+
+
+def test_analyse_sorts_the_published_sample(antilang, sample):
+    options = ("score", "--ids", ",".join(map(str, sample["token_ids"][:30])), "--prompt", "This is ", "--analyse")
+    found = antilang(*options, "--json")["analysis"]
+    assert sum(found["sources"].values()) + found["unlabelled"] == pytest.approx(1)
+    assert all(part in antilang(*options) for part in ("Online shops", "Unlabelled", "candidates", "not as proof"))
+    assert "nothing to analyse" in antilang("generate", "The", "--model", "toy", "--analyse")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["generate", "🤗" * 400], "1,200 tokens long, and gpt2 can hold 1,024"),
+        (["generate", "🤗" * 340], "at most 4 new tokens"),
+        (["generate", "x" * 2001], "The limit is 2,000"),
+        (["generate", "x", "--bottom-k", 50258], "between 1 and 50,257"),
+        (["generate", "x", "--bottom-k", 0], "between 1 and 50,257"),
+        (["generate", "x", "--max-new-tokens", 301], "between 1 and 300"),
+        (["generate", "x", "--seed", 2**63], "seed must be between"),
+        (["generate", "x", "--temperature", 1], "Add --normal"),
+        (["compare", "x", "--temperature", "nan"], "temperature must be"),
+        (["compare", "x", "--top-p", 1.5], "top_p must be"),
+        (["generate", "x", "--output", "no/such.txt"], "folder that exists"),
+        (["generate", "x", "--config", "absent.toml"], "Cannot read absent.toml"),
+        (["score", ""], "no text"),
+        (["score", "--ids", "50257"], "0 to 50256"),
+        (["backup", "copy.db"], "no database"),
+        (["run"], "Reset Token"),
+    ],
+)
+def test_bad_input_is_named(antilang, arguments, cause):
+    assert cause in antilang(*arguments, status=2)
