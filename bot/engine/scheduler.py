@@ -22,6 +22,8 @@ _STEP_TOKENS = 4 * CHUNK
 _READING_PACE = 8
 """Tokens a step, on average, at which a long prompt is read while other rows are writing."""
 
+_CALM_TURN_SECONDS = 0.005
+
 
 class Engine:
     """Runs jobs on the offered models. Every method belongs to the event loop."""
@@ -81,6 +83,7 @@ class Engine:
 
     async def _run(self) -> None:
         while self._running:
+            await _let_the_loop_catch_up()
             await self._step()
             for job in self._running:
                 if not job.done and (job.stop_reason or all(row.finish for row in job.rows)):
@@ -116,6 +119,19 @@ class Engine:
             for job in jobs:
                 job.end(failed=True)
         used[model] += time.perf_counter() - started
+
+
+async def _let_the_loop_catch_up() -> None:
+    """Hold the next step, for up to a second, while the event loop is behind.
+
+    A step takes every core, and in a burst each interaction has only three seconds to be acknowledged.
+    """
+    started = turn = time.perf_counter()
+    while turn - started < 1:
+        await asyncio.sleep(0)
+        before, turn = turn, time.perf_counter()
+        if turn - before < _CALM_TURN_SECONDS:
+            return
 
 
 def _pick(rows: list[Row]) -> list[Row]:

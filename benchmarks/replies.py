@@ -1,0 +1,86 @@
+"""Time the replies that should feel instant, from the interaction to the finished message on loopback.
+
+The database holds 100,000 runs of 50 tokens, of which 10,000 are shared in one server.
+"""
+
+import asyncio
+import itertools
+import random
+import tempfile
+import time
+from dataclasses import replace
+from functools import partial
+
+from benchmarks.measuring import medians
+from benchmarks.survey import SURVEYED, sample
+from bot.config import Config
+from bot.service import Writer
+from bot.store import Database, Store
+from bot.types import BottomK, Generation, Order, Viewer
+from tests.support.loopback import GUILDS, Call, Loopback
+
+RUNS, SHARED_EVERY, MEMBERS = 100_000, 10, 1000
+
+
+async def fill(discord: Loopback, generations: list[Generation]) -> None:
+    chance = random.Random(0)
+    async with Database.open(discord.database) as database:
+        await database.write("PRAGMA synchronous = OFF")
+        store = Store(database)
+        for number, original in zip(range(1, RUNS + 1), itertools.cycle(generations), strict=False):
+            generation = replace(original, tokens=tuple(chance.sample(original.tokens, len(original.tokens))))
+            author = Viewer(chance.randrange(1, MEMBERS), GUILDS[0], GUILDS[0] + 1)
+            run = await store.runs.add(Order((generation.request,)), author, number, [generation])
+            if number % SHARED_EVERY == 0:
+                await store.gallery.share(run, f"Find {number}", None)
+                for fan in chance.sample(range(1, MEMBERS), chance.randrange(6)):
+                    await store.gallery.toggle_star(run.id, fan)
+
+
+async def main() -> None:
+    async with Writer(Config()) as writer:
+        await writer.load()
+        generations = await sample(writer, SURVEYED[:31], BottomK(), range(1))
+    with tempfile.TemporaryDirectory() as folder:
+        async with Loopback.open(folder) as discord:
+            await fill(discord, generations)
+            print(f"The database has {discord.database.stat().st_size / 1e6:.0f} MB.")
+            await discord.start(models=["gpt2"])
+            await measure(discord)
+
+
+async def measure(discord: Loopback) -> None:
+    async def command(name: str, **options: str) -> Call:
+        return await (await discord.slash(name, **options)).finished()
+
+    held = {
+        "page": await command("gallery top", period="all time"),
+        "board": await command("explore", prompt="The robot"),
+        "details": await (await discord.press(await command("antilang", prompt="Hello"), "Details")).finished(),
+    }
+
+    async def press(what: str, label: str, *, onward: bool = True) -> None:
+        pressed = await (await discord.press(held[what], label)).finished()
+        assert pressed.buttons, pressed.text
+        held[what] = pressed if onward else held[what]
+
+    await medians(
+        {
+            "/gallery top, a page not seen before": partial(press, "page", "Next ▶"),
+            **{f"/gallery {name}": partial(command, f"gallery {name}") for name in ("top", "new", "mine", "leaders")},
+            "/gallery random, with its heat map": partial(command, "gallery random"),
+            "/gallery search, common": partial(command, "gallery search", text="ertodd"),
+            "/gallery search, no match": partial(command, "gallery search", text="no such text"),
+            "/explore, Flip": partial(press, "board", "Flip"),
+            "/explore, Draw": partial(press, "board", "Draw"),
+            "Analyse": partial(press, "details", "Analyse", onward=False),
+        },
+        rounds=15,
+    )
+    started, erasing = time.perf_counter(), await discord.press(await command("privacy delete"), "Erase everything")
+    await erasing.until(lambda: "is erased" in erasing.text, 300)
+    print(f"/privacy delete: {time.perf_counter() - started:.1f} s")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
