@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -23,6 +24,8 @@ To try anti-language without Discord: antilang generate "This is \""""
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status: 2 for something that the user can put right."""
     options = _parser().parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can encode anti-language.
     _set_up_logging(timestamps=options.command == "run")
     try:
         asyncio.run(options.handler(load_config(options.config), options))

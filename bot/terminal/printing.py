@@ -1,8 +1,6 @@
 """Print texts in the heat map's colours as they are written."""
 
 import codecs
-import io
-import sys
 from collections.abc import Sequence
 
 from rich.console import Console
@@ -20,8 +18,6 @@ class Printer:
     """Prints what is new at each update. The halves of a comparison follow one another."""
 
     def __init__(self, *, analysed: bool) -> None:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._analysed = analysed
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
