@@ -10,3 +10,7 @@ class UserError(Exception):
 
 class StorageError(UserError):
     """The database could not be read or written."""
+
+
+class ErasedError(UserError):
+    """The member erased their data while this was under way, so not even their text may be handed back."""

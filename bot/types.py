@@ -219,6 +219,8 @@ class Viewer:
     message_id: int | None = None
     """The message whose button led here."""
     moderator: bool = False
+    """Whether they have Manage Messages in the whole server."""
+    channel_moderator: bool = False
 
 
 class Origin(StrEnum):
@@ -310,7 +312,7 @@ class Report:
 
 @dataclass(frozen=True, slots=True)
 class Post:
-    """A message that the bot owes a channel or has put there. With no subject it is to be deleted."""
+    """A message that the bot owes a channel or has put there. An orphan is to be deleted."""
 
     id: int
     channel_id: int
@@ -319,6 +321,10 @@ class Post:
     message_id: int | None
     attempted_at: int | None
     """When a send was last begun. If it was, the message may exist although its id is unknown."""
+
+    @property
+    def is_orphan(self) -> bool:
+        return self.run_id is None and self.report_id is None
 
 
 @dataclass(frozen=True, slots=True)

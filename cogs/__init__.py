@@ -20,7 +20,7 @@ from cogs.upkeep import Upkeep
 
 def make_cogs(client: discord.Client, service: Service, publisher: Publisher) -> list[Cog]:
     return [
-        *(cog(service) for cog in (Generate, Explore, Score, Help, Gallery, Settings)),
-        *(cog(service, publisher) for cog in (Details, Sharing, Moderation, Privacy)),
+        *(cog(service) for cog in (Generate, Explore, Score, Help, Gallery)),
+        *(cog(service, publisher) for cog in (Details, Sharing, Moderation, Settings, Privacy)),
         Upkeep(service, publisher, client),
     ]

@@ -3,6 +3,8 @@
 The panels are private, so their controls carry `via`: the public message that admitted the member.
 """
 
+from functools import partial
+
 import discord
 
 from bot.render import export
@@ -80,9 +82,11 @@ class Details(PublishingCog):
     @handles(Action.DELETE)
     async def delete(self, interaction: discord.Interaction, run_id: int) -> None:
         await interaction.response.defer()
-        run = await self.service.runs.delete(self.scene(interaction).viewer, run_id)
-        await self.publisher.sync(run.guild_id)
-        await Reply(f"#{run_id} is deleted.\n-# If its message still shows, the bot cannot reach it.").show(interaction)
+        scene, run = await self.open_run(interaction, run_id)
+        left = await self.publisher.removing(run.guild_id, partial(self.service.runs.delete, scene.viewer, run_id))
+        elsewhere = run.guild_id and not interaction.client.get_guild(run.guild_id) and not run.private
+        left += "\nThe bot is not in that server, so delete its message there by hand." if elsewhere else ""
+        await Reply(f"#{run_id} is deleted.{left}").show(interaction)
 
     @handles(Action.CANCEL)
     async def cancel(self, interaction: discord.Interaction) -> None:

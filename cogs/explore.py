@@ -98,20 +98,20 @@ class Explore(Cog):
         await show_form(
             interaction,
             "Change the sampler",
-            Action.EXPLORE_SET.id(state.id, state.revision),
+            Action.EXPLORE_SET.id(state.id),
             field("temperature", "Temperature", cog.TEMPERATURE, 12, f"{sampler.temperature:g}"),
             field("top_k", "Top-k", cog.TOP_K, 12, str(sampler.top_k)),
             field("top_p", "Top-p", cog.TOP_P, 12, f"{sampler.top_p:g}"),
         )
 
     @handles(Action.EXPLORE_SET)
-    async def change_settings(self, interaction: discord.Interaction, exploration_id: int, revision: int) -> None:
+    async def change_settings(self, interaction: discord.Interaction, exploration_id: int) -> None:
         sampler = _sampler(answers(interaction))
 
         async def move(state: Exploration) -> Exploration:
             return replace(state, request=replace(state.request, sampler=sampler))
 
-        await self._step(interaction, exploration_id, revision, move)
+        await self._step(interaction, exploration_id, None, move)
 
     @handles(Action.EXPLORE_FINISH)
     async def finish(self, interaction: discord.Interaction, exploration_id: int, write_on: int) -> None:
@@ -128,7 +128,7 @@ class Explore(Cog):
         self,
         interaction: discord.Interaction,
         exploration_id: int,
-        revision: int,
+        revision: int | None,
         move: Callable[[Exploration], Awaitable[Exploration]],
     ) -> None:
         """Make a move and redraw. A control from an older revision only redraws, which mends a lost edit."""
@@ -136,7 +136,7 @@ class Explore(Cog):
         await interaction.response.defer()
         async with explorer.turn(scene.viewer, exploration_id) as state:
             if state is not None:
-                moved = await move(state) if state.revision == revision else state
+                moved = await move(state) if revision in (None, state.revision) else state
                 moved, outlook = await explorer.move(interaction.id, scene.viewer, state, moved)
                 await (await compose(board.board, moved, outlook, scene)).show(interaction)
 

@@ -100,9 +100,7 @@ class Gallery(Cog):
     async def another(self, interaction: discord.Interaction) -> None:
         scene = await self._browse(interaction)
         run = await self.service.gallery.random(scene.viewer)
-        reply = (
-            (await compose(cards.find, run, scene)).row(button("Another", Action.RANDOM.id())) if run else Reply(_EMPTY)
-        )
+        reply = await compose(cards.find, run, scene, at_random=True) if run else Reply(_EMPTY)
         await reply.show(interaction)
 
     @handles(Action.LEADERS)

@@ -1,16 +1,16 @@
 """Report, `/reports` and Remove."""
 
 import logging
+from functools import partial
 
 import discord
 from discord import app_commands
 
-from bot.errors import UserError
 from bot.render.odds import count
 from cogs.publisher import PublishingCog
 from cogs.ui import cards
 from cogs.ui.actions import Action, answers, field, handles, show_form
-from cogs.ui.reply import Reply, think_privately
+from cogs.ui.reply import Reply, compose, think_privately
 from cogs.ui.scene import Scene
 
 log = logging.getLogger(__name__)
@@ -25,10 +25,8 @@ class Moderation(PublishingCog):
     @app_commands.default_permissions(manage_messages=True)
     async def reports(self, interaction: discord.Interaction) -> None:
         """The reports that are waiting for a moderator."""
-        # Reports come from every channel, so the right to manage one channel is not enough.
-        if not (isinstance(interaction.user, discord.Member) and interaction.user.guild_permissions.manage_messages):
-            raise UserError("That needs the Manage Messages permission for the whole server.")
-        await (await self._list(self.scene(interaction))).whisper(interaction)
+        await think_privately(interaction)
+        await (await self._list(self.scene(interaction))).show(interaction)
 
     @handles(Action.ASK_REPORT)
     async def ask_reason(self, interaction: discord.Interaction, run_id: int, via: int) -> None:
@@ -63,9 +61,9 @@ class Moderation(PublishingCog):
     @handles(Action.REMOVE)
     async def remove(self, interaction: discord.Interaction, run_id: int, via: int) -> None:
         await interaction.response.defer()
-        await self.service.moderation.remove(self.scene(interaction, via).viewer, run_id)
-        await self.publisher.sync(interaction.guild_id)
-        await Reply(f"#{run_id} is removed.").show(interaction)
+        removal = partial(self.service.moderation.remove, self.scene(interaction, via).viewer, run_id)
+        left = await self.publisher.removing(interaction.guild_id, removal)
+        await Reply(f"#{run_id} is removed.{left}").show(interaction)
 
     @handles(Action.UPHOLD)
     async def uphold(self, interaction: discord.Interaction, report_id: int, post_id: int) -> None:
@@ -79,14 +77,15 @@ class Moderation(PublishingCog):
         """Deal with a report. Its post is about to go, so that is answered anew; the list is redrawn."""
         scene = self.scene(interaction)
         await interaction.response.defer(ephemeral=True, thinking=bool(post_id))
-        await self.service.moderation.close(scene.viewer, report_id, remove=remove)
-        await self.publisher.sync(interaction.guild_id)
-        done = "The result is removed." if remove else "The report is dismissed."
+        closing = partial(self.service.moderation.close, scene.viewer, report_id, remove=remove)
+        left = await self.publisher.removing(interaction.guild_id, closing)
+        done = ("The result is removed." if remove else "The report is dismissed.") + left
         await (Reply(done) if post_id else await self._list(scene, done)).show(interaction)
 
     async def _list(self, scene: Scene, news: str = "") -> Reply:
         reports, total = await self.service.moderation.queue(scene.viewer, _LISTED)
         reply = Reply().text(news, f"### {count(total, 'open report')}")
         for report, run in reports:
-            cards.add_report(reply, report, run, scene.mask, age_restricted=scene.viewer.age_restricted)
+            rules = {"age_restricted": scene.viewer.age_restricted, "can_attach": scene.can_attach}
+            await compose(cards.add_report, reply, report, run, scene.mask, **rules)
         return reply.text("-# The oldest come first. More appear as you deal with these." if total > _LISTED else "")

@@ -31,7 +31,8 @@ A server's data is erased {SERVER_KEPT_DAYS} days after the bot is removed from 
 _WARNING = (
     "Erase all your results, shares, stars, reports and gallery posts, in every server, and stop your running "
     "requests? This cannot be undone.\n"
-    "-# The bot's past replies stay in their channels. So does a result that another member made from one of yours."
+    "-# The bot's past replies stay in their channels. To take one down, use Delete in its Details first. "
+    "A result that another member made from one of yours stays too."
 )
 
 

@@ -6,6 +6,7 @@ delays a post: the next sync carries on from where this one stopped.
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
@@ -20,7 +21,7 @@ from cogs.ui.actions import Action
 from cogs.ui.cog import Cog
 from cogs.ui.failures import BLOCKED, NETWORK_ERRORS, UNKNOWN_CHANNEL, describe
 from cogs.ui.reply import Reply, compose
-from cogs.ui.scene import mask_for
+from cogs.ui.scene import is_public, mask_for
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +41,10 @@ def missing_permissions(channel: discord.TextChannel) -> list[str]:
     return [title for name, title in NEEDED.items() if not getattr(held, name)]
 
 
+def _belongs_in(channel: discord.TextChannel, run: Run, report: Report | None) -> bool:
+    return not is_public(channel) if report else channel.nsfw or not run.age_restricted
+
+
 class Publisher:
     def __init__(self, client: discord.Client, service: Service) -> None:
         self._client = client
@@ -53,6 +58,14 @@ class Publisher:
         """Send, edit and delete what is due in one server. Return what could not be done yet."""
         async with self._locks.setdefault(guild_id, asyncio.Lock()):
             return [post for post in await self._posts.due(guild_id) if not await self._try(guild_id, post)]
+
+    async def removing(self, guild_id: int | None, removal: Callable[[], Awaitable[object]]) -> str:
+        """Remove something along with its messages. Return a line that says where any had to stay, if one did."""
+        earlier = {post.id for post in await self._posts.due(guild_id) if post.is_orphan}
+        await removal()
+        left = [post for post in await self.sync(guild_id) if post.is_orphan and post.id not in earlier]
+        places = ", ".join({f"<#{post.channel_id}>" for post in left if post.message_id})
+        return places and f"\nThe bot could not take its message out of {places}. A moderator can delete it by hand."
 
     async def sync_all(self) -> None:
         for guild_id in await self._posts.guilds_due():
@@ -87,7 +100,8 @@ class Publisher:
                 await self._service.servers.forget_channel(guild.id, post.channel_id)
         except NETWORK_ERRORS as error:
             log.warning("Post %d in channel %d failed: %s", post.id, post.channel_id, describe(error))
-            out_of_reach = guild is None and isinstance(error, discord.Forbidden)
+            # With no channel in the cache, nothing would tell us when a retry is worth making.
+            out_of_reach = isinstance(error, discord.Forbidden) and not self._client.get_channel(post.channel_id)
             blocked = isinstance(error, discord.HTTPException) and error.code in BLOCKED and not post.message_id
             if not (out_of_reach or blocked):
                 return False
@@ -97,6 +111,8 @@ class Publisher:
     async def _settle(self, guild: discord.Guild | None, post: Post) -> bool:
         subject = await self._service.outbox.subject(post)
         channel = guild.get_channel(post.channel_id) if guild else None
+        if guild and channel and not channel.permissions_for(guild.me).view_channel:
+            return False
         if subject is None and (post.message_id or not post.attempted_at):
             await self._take_down(post, post.message_id)
         elif guild is None:
@@ -108,7 +124,7 @@ class Publisher:
             return False
         else:
             message_id = post.message_id or await self._find(channel, post)
-            if subject is None or (subject[0].age_restricted and not channel.nsfw and not post.report_id):
+            if subject is None or not _belongs_in(channel, *subject):
                 await self._take_down(post, message_id)
             else:
                 await self._put_up(channel, post, message_id, *subject)
@@ -119,14 +135,17 @@ class Publisher:
     ) -> None:
         mask = mask_for(self._service.servers.settings(channel.guild.id), age_restricted=channel.nsfw)
         if report:
-            reply = cards.add_report(Reply(), report, run, mask, age_restricted=channel.nsfw, post_id=post.id)
+            reply = await compose(
+                cards.add_report, Reply(), report, run, mask, age_restricted=channel.nsfw, post_id=post.id
+            )
         else:
             reply = await compose(cards.post, run, post.id, mask)
         if message_id:
             await reply.replace(channel.get_partial_message(message_id))
-        else:
-            await self._posts.mark_attempted(post.id, int(discord.utils.utcnow().timestamp()))
+        elif await self._posts.mark_attempted(post, int(discord.utils.utcnow().timestamp())):
             message_id = (await reply.post(channel, nonce=f"antilang-post-{post.id}")).id
+        else:
+            return
         await self._posts.mark_shown(post.id, message_id, run.share.stars if run.share else 0)
 
     async def _take_down(self, post: Post, message_id: int | None) -> None:

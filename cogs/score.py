@@ -1,6 +1,7 @@
 """`/score` and the message menu `Score this`. Scored text is never stored."""
 
 import math
+import re
 
 import discord
 from discord import app_commands
@@ -34,7 +35,10 @@ class Score(Cog):
         await self._score(interaction, unquote(text), model, private=private)
 
     async def score_message(self, interaction: discord.Interaction, message: discord.Message) -> None:
-        await self._score(interaction, _text_of(message), None, private=True)
+        text = _text_of(message)
+        if message.author == interaction.client.user and (block := re.search("```\n(.*?)\n```", text, re.DOTALL)):
+            text = block[1]  # A result's text, and not the words around it.
+        await self._score(interaction, text, None, private=True)
 
     async def _score(self, interaction: discord.Interaction, text: str, model: str | None, *, private: bool) -> None:
         scene = self.scene(interaction)

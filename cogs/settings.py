@@ -9,15 +9,15 @@ from discord.app_commands import Range
 from bot.errors import UserError
 from bot.render.text import code_span
 from bot.service.writer import well_formed
-from cogs.publisher import missing_permissions
-from cogs.ui.cog import Cog, Count, ModelName, offers_models
+from cogs.publisher import PublishingCog, missing_permissions
+from cogs.ui.cog import Count, ModelName, offers_models
 from cogs.ui.reply import Reply, think_privately
-from cogs.ui.scene import is_open_to_all
+from cogs.ui.scene import is_public
 
 _MOST_WORDS, _WORD_LENGTHS = 60, range(2, 31)
 
 
-class Settings(Cog):
+class Settings(PublishingCog):
     settings = app_commands.Group(
         name="settings",
         description="Set the bot up for this server",
@@ -47,7 +47,7 @@ class Settings(Cog):
     @app_commands.describe(channel="Leave it out to keep reports in /reports alone")
     async def reports(self, interaction: discord.Interaction, channel: discord.TextChannel | None = None) -> None:
         """Choose the moderators' channel for reports."""
-        if channel and is_open_to_all(channel):
+        if channel and is_public(channel):
             raise UserError(
                 f"Everyone can read {channel.mention}, and a report names its sender. Choose a private channel."
             )
@@ -105,6 +105,7 @@ class Settings(Cog):
         self.scene(interaction).require_gallery()
         await think_privately(interaction)
         await self.service.servers.change(interaction.guild_id or 0, **changes)
+        self.publisher.nudge(interaction.guild_id or 0)
         await self._summary(interaction, "Saved.").show(interaction)
 
     def _summary(self, interaction: discord.Interaction, news: str = "") -> Reply:

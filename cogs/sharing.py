@@ -57,10 +57,10 @@ class Sharing(PublishingCog):
         )
 
     @handles(Action.STAR)
-    async def star_in_gallery(self, interaction: discord.Interaction, run_id: int) -> None:
+    async def star_in_gallery(self, interaction: discord.Interaction, run_id: int, at_random: int) -> None:
         await interaction.response.defer()
         run, _ = await self._toggle(interaction, run_id)
-        await (await compose(cards.find, run, self.scene(interaction))).show(interaction)
+        await (await compose(cards.find, run, self.scene(interaction), at_random=bool(at_random))).show(interaction)
 
     @handles(Action.POST_STAR)
     async def star_post(self, interaction: discord.Interaction, run_id: int, _post_id: int) -> None:

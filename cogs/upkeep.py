@@ -7,6 +7,7 @@ from discord.ext import tasks
 
 from bot.service import Service
 from cogs.publisher import Publisher, PublishingCog
+from cogs.ui.scene import is_age_restricted
 
 log = logging.getLogger(__name__)
 
@@ -46,9 +47,13 @@ class Upkeep(PublishingCog):
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
         await self.service.servers.forget_channel(channel.guild.id, channel.id)
 
-    @PublishingCog.listener("on_guild_channel_update")
-    @PublishingCog.listener("on_guild_role_update")
-    async def on_permissions_changed(self, _: object, after: discord.abc.GuildChannel | discord.Role) -> None:
-        settings = self.service.servers.settings(after.guild.id)
-        if settings.gallery_channel_id or settings.reports_channel_id:
-            self.publisher.nudge(after.guild.id)
+    @PublishingCog.listener()
+    async def on_guild_channel_update(self, before: discord.abc.GuildChannel, after: discord.abc.GuildChannel) -> None:
+        is_gallery = after.id == self.service.servers.settings(after.guild.id).gallery_channel_id
+        if is_gallery and is_age_restricted(before) and not is_age_restricted(after):
+            await self.service.outbox.posts.redraw(after.guild.id)
+        self.publisher.nudge(after.guild.id)
+
+    @PublishingCog.listener()
+    async def on_guild_role_update(self, _: discord.Role, after: discord.Role) -> None:
+        self.publisher.nudge(after.guild.id)  # A lost permission may be back.

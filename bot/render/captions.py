@@ -63,8 +63,9 @@ def knobs(sampler: Normal) -> str:
 
 def method(request: Request) -> str:
     if isinstance(request.sampler, BottomK):
-        among = "words seen next" if request.model.counts_words else f"of {request.model.size:,}"
-        return f"Picked from the {request.sampler.k:,} least likely {among}"
+        if request.model.counts_words:
+            return f"Picked from the {request.sampler.k:,} rarest words that its story allows"
+        return f"Picked from the {request.sampler.k:,} least likely of {request.model.size:,}"
     return f"Sampled at {knobs(request.sampler)}" if request.max_new_tokens else "Picked one by one"
 
 

@@ -15,9 +15,15 @@ def in_gallery(run: Run, viewer: Viewer) -> bool:
     )
 
 
+def can_remove(run: Run, viewer: Viewer) -> bool:
+    """Admit the moderators of its server, and those of the one channel where it was made."""
+    in_charge = viewer.moderator or (viewer.channel_moderator and run.channel_id == viewer.channel_id)
+    return in_charge and run.guild_id is not None and run.guild_id == viewer.guild_id
+
+
 def stays_private(run: Run, viewer: Viewer) -> bool:
-    """Whether what is made from the run here must be private, lest it carry the text to a new audience."""
-    return run.private or not (run.channel_id == viewer.channel_id or in_gallery(run, viewer))
+    """Whether what is made from the run here must be private, lest it carry the text to another channel."""
+    return run.private or run.channel_id != viewer.channel_id
 
 
 def _at_its_message(run: Run, viewer: Viewer) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from bot.config import Config
 from bot.engine import Job
-from bot.errors import UserError
+from bot.errors import ErasedError, UserError
 from bot.service.servers import Servers
 from bot.service.writer import Writer, default_tokens
 from bot.types import Finish, Generation, ModelInfo, Order, Request, Sampler, Viewer
@@ -34,7 +34,7 @@ class Ticket:
         """Wait for the job. It is an error if it was cut off with nothing to show, or at all if `whole`."""
         generations = await self.job.result()
         if self.erased:
-            raise UserError("This was cancelled, because its author deleted their data.")
+            raise ErasedError("This was cancelled.")
         reason = next((g.finish for g in generations if g.finish and g.finish.interrupted), None)
         if reason and (whole or not any(generation.tokens for generation in generations)):
             raise UserError(_CUT_OFF[reason])

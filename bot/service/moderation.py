@@ -1,7 +1,8 @@
 """Reports, and removing what was reported."""
 
 from bot.errors import UserError
-from bot.service.runs import GONE, Runs
+from bot.service.access import can_remove
+from bot.service.runs import Runs
 from bot.service.servers import Servers
 from bot.service.writer import well_formed
 from bot.store import Store
@@ -9,7 +10,7 @@ from bot.types import Report, Run, Viewer
 
 
 class Moderation:
-    """Moderators see no more runs than other members. A report hands them a quotation of one."""
+    """Moderators see no more runs than other members. A report hands them a copy of one."""
 
     def __init__(self, store: Store, runs: Runs, servers: Servers) -> None:
         self._store = store
@@ -36,10 +37,9 @@ class Moderation:
         await self._close(viewer.guild_id, report_id, remove=remove)
 
     async def remove(self, viewer: Viewer, run_id: int) -> None:
-        _require_moderator(viewer)
         run = await self._runs.get(viewer, run_id)
-        if run.guild_id != viewer.guild_id:
-            raise UserError(GONE)
+        if not can_remove(run, viewer):
+            raise UserError("That needs the Manage Messages permission where the result was made.")
         await self._store.erasure.run(run.id)
 
     async def operator_queue(self) -> list[tuple[Report, Run]]:
@@ -62,4 +62,4 @@ class Moderation:
 
 def _require_moderator(viewer: Viewer) -> None:
     if not viewer.moderator or viewer.guild_id is None:
-        raise UserError("That needs the Manage Messages permission.")
+        raise UserError("That needs the Manage Messages permission for the whole server.")

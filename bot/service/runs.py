@@ -33,12 +33,11 @@ class Runs:
         """Return those of the runs that the viewer may see. Every door to a run leads through here."""
         return [run for run in await self._store.runs.get_many(run_ids) if can_see(run, viewer)]
 
-    async def delete(self, viewer: Viewer, run_id: int) -> Run:
+    async def delete(self, viewer: Viewer, run_id: int) -> None:
         run = await self.get(viewer, run_id)
         if run.author_id != viewer.user_id:
             raise UserError("Only its author can delete a result.")
         await self._store.erasure.run(run.id)
-        return run
 
     def again(self, viewer: Viewer, run: Run) -> Order:
         """Order the same with a new seed. A text that was all picked by hand is drawn afresh."""

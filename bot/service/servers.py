@@ -24,10 +24,17 @@ class Servers:
         return self._settings.get(guild_id or 0) or Settings()
 
     async def change(self, guild_id: int, **changes: Any) -> None:  # noqa: ANN401
+        """Change settings, and make due the posts that the change affects."""
         async with self._changing:
-            settings = replace(self.settings(guild_id), **changes)
-            await self._store.guilds.save_settings(guild_id, settings)
-            self._settings[guild_id] = settings
+            old, posts = self.settings(guild_id), self._store.posts
+            new = replace(old, **changes)
+            await self._store.guilds.save_settings(guild_id, new)
+            self._settings[guild_id] = new
+            await posts.redirect(guild_id, new.gallery_channel_id, new.reports_channel_id)
+            for word in set(new.masked_words) ^ set(old.masked_words):
+                await posts.redraw(guild_id, word)
+            if old.unmask_age_restricted and not new.unmask_age_restricted:
+                await posts.redraw(guild_id)
 
     async def forget_channel(self, guild_id: int, channel_id: int) -> None:
         """Stop posting to a channel that was deleted."""

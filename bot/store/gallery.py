@@ -33,7 +33,7 @@ class Gallery:
                 """INSERT INTO shares (run_id, guild_id, author_id, age_restricted, shared_at, title, folded)
                 SELECT id, guild_id, author_id, age_restricted, ?, ?, ? FROM runs WHERE id = ?
                 ON CONFLICT DO NOTHING RETURNING run_id""",
-                (int(time.time()), title, _fold(text), run.id),
+                (int(time.time()), title, fold(text), run.id),
             )
             if shared and post_in:
                 await queries.run(
@@ -61,7 +61,7 @@ class Gallery:
     async def shelf(self, viewer: Viewer, shelf: Shelf, query: str, limit: int, offset: int) -> list[int]:
         return await self._database.read.column(
             f"SELECT run_id FROM {_HERE} {_SHELVES[shelf]}, run_id DESC LIMIT :limit OFFSET :offset",
-            _here(viewer, query=_fold(query), limit=limit, offset=offset),
+            _here(viewer, query=fold(query), limit=limit, offset=offset),
         )
 
     async def numbered(self, viewer: Viewer, digits: str, limit: int) -> list[int]:
@@ -87,6 +87,6 @@ def _here(viewer: Viewer, **more: object) -> dict[str, object]:
     return {"guild": viewer.guild_id, "age_restricted": viewer.age_restricted, **more}
 
 
-def _fold(text: str) -> bytes:
+def fold(text: str) -> bytes:
     """Drop the differences that a search ignores: case, composition, and a phone's curly apostrophe."""
     return unicodedata.normalize("NFC", text.casefold()).replace("’", "'").encode()

@@ -1,6 +1,7 @@
 """The outbox: where Discord's channels differ from what the database says they should hold."""
 
 from bot.store.database import Database
+from bot.store.gallery import fold
 from bot.types import Post
 
 _DUE = """posts LEFT JOIN shares USING (run_id)
@@ -23,8 +24,32 @@ class Posts:
         )
         return [Post(**row) for row in rows]
 
-    async def mark_attempted(self, post_id: int, moment: int) -> None:
-        await self._database.write("UPDATE posts SET attempted_at = ? WHERE id = ?", (moment, post_id))
+    async def redirect(self, guild_id: int, gallery_channel_id: int | None, reports_channel_id: int | None) -> None:
+        """Send what was never sent to the channels that are now set, or nowhere."""
+        async with self._database.transaction() as queries:
+            for subject, channel_id in (("run_id", gallery_channel_id), ("report_id", reports_channel_id)):
+                change = "UPDATE posts SET channel_id = :channel" if channel_id else "DELETE FROM posts"
+                await queries.run(
+                    f"{change} WHERE guild_id = :guild AND {subject} NOTNULL AND attempted_at IS NULL",
+                    {"guild": guild_id, "channel": channel_id},
+                )
+
+    async def redraw(self, guild_id: int, containing: str = "") -> None:
+        """Make a server's gallery posts due for an edit: all of them, or those that contain a text."""
+        await self._database.write(
+            """UPDATE posts SET shown_stars = -1
+            WHERE run_id IN (SELECT run_id FROM shares WHERE guild_id = ? AND instr(folded, ?))""",
+            (guild_id, fold(containing)),
+        )
+
+    async def mark_attempted(self, post: Post, moment: int) -> bool:
+        """Record that a send begins. Return False if the post was redirected meanwhile."""
+        return bool(
+            await self._database.write(
+                "UPDATE posts SET attempted_at = ? WHERE id = ? AND channel_id = ? RETURNING 1",
+                (moment, post.id, post.channel_id),
+            )
+        )
 
     async def mark_shown(self, post_id: int, message_id: int, stars: int) -> None:
         await self._database.write(

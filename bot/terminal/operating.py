@@ -6,7 +6,7 @@ from argparse import Namespace
 from bot import service
 from bot.config import Config
 from bot.errors import UserError
-from bot.render.captions import glimpse
+from bot.render.export import output_text
 from bot.render.masking import UNMASKED
 from bot.render.text import one_line
 
@@ -24,7 +24,8 @@ async def reports(config: Config, options: Namespace) -> None:
             await opened.moderation.operator_close(options.remove or options.dismiss or 0, remove=bool(options.remove))
         waiting = await opened.moderation.operator_queue()
     for report, run in waiting:
-        print(f"Report {report.id}, on result #{run.id}: {one_line(report.reason)}\n  {glimpse(run, UNMASKED, 400)}")
+        print(f"Report {report.id}, on result #{run.id}: {one_line(report.reason)}")
+        print(f"  {one_line(output_text(run.generations, UNMASKED).decode())}")
     if not waiting:
         print("No reports are waiting.")
 

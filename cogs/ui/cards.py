@@ -39,15 +39,19 @@ def unsaved(generations: Sequence[Generation], scene: Scene, reason: str) -> Rep
     return _texts(Reply(f"**Not saved.** {reason}"), generations, scene.mask, scene.can_attach)
 
 
-def find(run: Run, scene: Scene) -> Reply:
+def find(run: Run, scene: Scene, *, at_random: bool = False) -> Reply:
     """Show a run as the gallery does, whether or not it is shared."""
     if run.share is None or not scene.is_home_of(run):
         return result(run, scene)
     own = run.author_id == scene.viewer.user_id
-    return _run(Reply(byline(run, scene.mask)), run, scene.mask, scene.can_attach).row(
-        button(f"⭐ {run.share.stars:,}", Action.STAR.id(run.id), enabled=not own),
-        *_run_buttons(run),
-        button("Withdraw", Action.WITHDRAW.id(run.id)) if own else None,
+    return (
+        _run(Reply(byline(run, scene.mask)), run, scene.mask, scene.can_attach)
+        .row(
+            button(f"⭐ {run.share.stars:,}", Action.STAR.id(run.id, at_random), enabled=not own),
+            *_run_buttons(run),
+            button("Withdraw", Action.WITHDRAW.id(run.id)) if own else None,
+        )
+        .row(button("Another", Action.RANDOM.id()) if at_random else None)
     )
 
 
@@ -58,23 +62,32 @@ def post(run: Run, post_id: int, mask: Mask) -> Reply:
 
 
 def byline(run: Run, mask: Mask) -> str:
-    title = f"**{code_span(mask(run.share.title), TITLE_LIMIT)}** · " if run.share and run.share.title else ""
-    return f"{title}found by <@{run.author_id}>"
+    return " · ".join(filter(None, [_title(run, mask), f"found by <@{run.author_id}>"]))
 
 
-def add_report(reply: Reply, report: Report, run: Run, mask: Mask, *, age_restricted: bool, post_id: int = 0) -> Reply:
-    """Quote a reported run for moderators. Its text does not leave an age-restricted channel for another kind."""
+def add_report(
+    reply: Reply,
+    report: Report,
+    run: Run,
+    mask: Mask,
+    *,
+    age_restricted: bool,
+    can_attach: bool = True,
+    post_id: int = 0,
+) -> Reply:
+    """Show a reported run to moderators. Its text does not leave an age-restricted channel for another kind."""
     where = f"https://discord.com/channels/{run.guild_id}/{run.channel_id}/{run.message_id}"
-    lines = [
+    reply.text(
         f"**Report on #{run.id}** by <@{run.author_id}>" + ("" if run.private else f" · [message]({where})"),
         f"<@{report.reporter_id}> says: {code_span(mask(report.reason), 200)}",
-    ]
+    )
     if run.age_restricted and not age_restricted:
-        lines.append("-# It was made in an age-restricted channel, so it is not quoted here.")
+        reply.text("-# It was made in an age-restricted channel. Use /reports in one to read it.")
     else:
-        lines += [f"Title: {code_span(mask(run.share.title), TITLE_LIMIT)}"] if run.share and run.share.title else []
-        lines.append(code_block(captions.glimpse(run, mask, 250)))
-    return reply.text(*lines).row(
+        reply.text(_title(run, mask), code_block(captions.glimpse(run, mask, 250)))
+        if can_attach:
+            reply.file(f"report-{report.id}.txt", output_text(run.generations, mask))
+    return reply.row(
         button("Remove result", Action.UPHOLD.id(report.id, post_id), ButtonStyle.danger),
         button("Dismiss", Action.DISMISS.id(report.id, post_id)),
     )
@@ -82,6 +95,10 @@ def add_report(reply: Reply, report: Report, run: Run, mask: Mask, *, age_restri
 
 def confirmation(question: str, label: str, custom_id: str, style: ButtonStyle = ButtonStyle.danger) -> Reply:
     return Reply(question).row(button(label, custom_id, style), button("Cancel", Action.CANCEL.id()))
+
+
+def _title(run: Run, mask: Mask) -> str:
+    return f"**{code_span(mask(run.share.title), TITLE_LIMIT)}**" if run.share and run.share.title else ""
 
 
 def _run(reply: Reply, run: Run, mask: Mask, can_attach: bool) -> Reply:

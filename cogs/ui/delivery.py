@@ -45,10 +45,10 @@ async def working(
 ) -> AsyncIterator[Working]:
     """Run a job while the member watches. The block awaits it; no progress edit lands after the block.
 
-    Admission comes first, because a public "thinking" cannot become a private refusal. `in_place` leaves the
-    pressed message as it is until the result takes its place.
+    Admission comes first, because a public "thinking" cannot become a private refusal. `in_place` finishes
+    something already begun: there is no cooldown, and the pressed message stays until the result takes its place.
     """
-    with service.desk.admit(interaction.id, scene.viewer, requests) as ticket:
+    with service.desk.admit(interaction.id, scene.viewer, requests, cooldown=not in_place) as ticket:
         response = await interaction.response.defer(ephemeral=private, thinking=not in_place)
         assert response is not None
         message_id = scene.viewer.message_id if in_place else response.message_id

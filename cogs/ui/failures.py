@@ -6,11 +6,11 @@ import aiohttp
 import discord
 from discord import app_commands
 
-from bot.errors import UserError
+from bot.errors import ErasedError, UserError
 from bot.render.text import code_block
 from bot.service.writer import well_formed
 from cogs.ui.actions import answers
-from cogs.ui.reply import Reply, is_thinking
+from cogs.ui.reply import Reply, compose, is_thinking
 from cogs.ui.scene import Scene
 
 log = logging.getLogger(__name__)
@@ -24,6 +24,8 @@ BLOCKED = (200000, 240000)
 _UNANSWERABLE = (10062, 10008, 40060, *EXPIRED)
 
 _ECHO_LIMIT = 1500
+_MASKED_AT_ONCE = 60
+"""Longer text is masked off the event loop, after the refusal has gone out."""
 
 
 async def report(interaction: discord.Interaction, scene: Scene, error: Exception) -> None:
@@ -33,11 +35,17 @@ async def report(interaction: discord.Interaction, scene: Scene, error: Exceptio
     if isinstance(error, discord.HTTPException) and error.code in _UNANSWERABLE:
         log.info("Interaction %d can no longer be answered: %s", interaction.id, describe(error))
         return
-    reply = Reply(_explain(interaction, error))
-    if not (isinstance(error, discord.HTTPException) and error.code in BLOCKED):
-        _hand_back(reply, _typed(interaction), scene)
+    sentence, send = _explain(interaction, error), Reply.show if is_thinking(interaction) else Reply.whisper
+    blocked = isinstance(error, discord.HTTPException) and error.code in BLOCKED
+    typed = "" if blocked or isinstance(error, ErasedError) else _typed(interaction)
     try:
-        await (reply.show if is_thinking(interaction) else reply.whisper)(interaction)
+        if len(typed) <= _MASKED_AT_ONCE:
+            await send(_with_text(sentence, typed, scene), interaction)
+            return
+        if not interaction.response.is_done():
+            await Reply(sentence).whisper(interaction)
+            send = Reply.show
+        await send(await compose(_with_text, sentence, typed, scene), interaction)
     except NETWORK_ERRORS as failure:
         log.warning("Interaction %d could not be told of its error: %s", interaction.id, describe(failure))
 
@@ -71,11 +79,8 @@ def _typed(interaction: discord.Interaction) -> str:
     return "\n".join(f"{name}: {value}" for name, value in answers(interaction).items() if value)
 
 
-def _hand_back(reply: Reply, typed: str, scene: Scene) -> None:
-    if not typed:
-        return
-    masked = scene.mask(typed)
+def _with_text(sentence: str, typed: str, scene: Scene) -> Reply:
+    reply, masked = Reply(sentence), scene.mask(typed)
     if len(block := code_block(masked)) <= _ECHO_LIMIT:
-        reply.text("-# What you typed:", block)
-    elif scene.can_attach:
-        reply.file("what-you-typed.txt", masked.encode())
+        return reply.text("-# What you typed:", block) if typed else reply
+    return reply.file("what-you-typed.txt", masked.encode()) if scene.can_attach else reply

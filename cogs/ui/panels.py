@@ -9,6 +9,7 @@ from bot.render.heatmap import heat_map, sampler_name
 from bot.render.odds import odds, percent, short_odds
 from bot.render.spelling import lone_label, spell, token_labels
 from bot.render.text import clip, clip_start, code_block, code_span, one_line, table
+from bot.service.access import can_remove
 from bot.types import Run
 from cogs.ui.actions import Action, button, menu
 from cogs.ui.reply import Reply
@@ -57,7 +58,7 @@ def details(run: Run, scene: Scene, position: int = 0, start: int = 0) -> Reply:
     )
     if run.author_id == scene.viewer.user_id:
         last = button("Delete", Action.ASK_DELETE.id(run.id), ButtonStyle.danger)
-    elif scene.viewer.moderator and scene.is_home_of(run):
+    elif scene.has_gallery and can_remove(run, scene.viewer):
         last = button("Remove", Action.ASK_REMOVE.id(*here), ButtonStyle.danger)
     else:
         last = None

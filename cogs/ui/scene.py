@@ -21,20 +21,22 @@ class Scene:
     @classmethod
     def of(cls, interaction: discord.Interaction, service: Service, via: int = 0) -> "Scene":
         """Read an interaction. `via` is the message from which a private panel was opened."""
-        guild_id = interaction.guild_id
+        guild_id, user = interaction.guild_id, interaction.user
+        has_bot = interaction.client.get_guild(guild_id or 0) is not None
         viewer = Viewer(
-            user_id=interaction.user.id,
+            user_id=user.id,
             guild_id=guild_id,
             channel_id=interaction.channel_id or 0,
             age_restricted=is_age_restricted(interaction.channel),
             message_id=via or (interaction.message.id if interaction.message else None),
-            moderator=interaction.permissions.manage_messages,
+            moderator=has_bot and isinstance(user, discord.Member) and user.guild_permissions.manage_messages,
+            channel_moderator=interaction.permissions.manage_messages,
         )
         return cls(
             viewer,
             mask_for(service.servers.settings(guild_id), age_restricted=viewer.age_restricted),
             can_attach=guild_id is None or interaction.app_permissions.attach_files,
-            has_gallery=interaction.client.get_guild(guild_id or 0) is not None,
+            has_gallery=has_bot,
         )
 
     @property
@@ -66,9 +68,13 @@ def mask_for(settings: Settings, *, age_restricted: bool) -> Mask:
     return Mask(settings.masked_words, enabled=not (age_restricted and settings.unmask_age_restricted))
 
 
+def is_public(channel: discord.abc.GuildChannel) -> bool:
+    """Whether a member with no roles can read a channel."""
+    return channel.permissions_for(channel.guild.default_role).view_channel
+
+
 def is_open_to_all(channel: discord.abc.GuildChannel | discord.Thread) -> bool:
-    """Whether every member of the server can read a channel."""
+    """Whether every member of the server can read a channel, whatever their roles."""
     if isinstance(channel, discord.Thread):
         return not channel.is_private() and channel.parent is not None and is_open_to_all(channel.parent)
-    denied = any(overwrite.view_channel is False for overwrite in channel.overwrites.values())
-    return channel.permissions_for(channel.guild.default_role).view_channel and not denied
+    return is_public(channel) and not any(rule.view_channel is False for rule in channel.overwrites.values())

@@ -18,7 +18,8 @@ async def test_a_share_is_posted_with_its_title_and_can_be_withdrawn(world, find
     (post,) = world.posts(finds)
     assert post.text.startswith(f"**`ˋmyˋ @here find`** · found by {world.alice.mention}")
     assert post.files
-    assert (await post.press("Again")).number == 2
+    again = await post.press("Again")
+    assert (again.number, again.private) == (2, True)
 
     await (await result.press("Share")).press("Withdraw")
     assert post.message.id not in [other.message.id for other in world.posts(finds)]
@@ -50,7 +51,8 @@ async def test_fifty_stars_at_once_and_a_doubled_share_give_one_post_and_the_rig
     await world.restart()
     assert "took your star back" in (await post.press("⭐ 50", by=fans[0])).text
     assert "your own" in (await post.press("⭐ 49", by=world.alice)).text
-    assert "⭐ 50" in (await (await world.run("gallery random", by=world.bob)).press("⭐ 49")).buttons
+    starred = await (await world.run("gallery random", by=world.bob)).press("⭐ 49")
+    assert {"⭐ 50", "Another"} <= starred.buttons.keys()
     assert "⭐ 50" in post.buttons
 
 
@@ -123,7 +125,7 @@ async def test_the_shelves_are_ordered_and_paged(world):
     for author in [world.alice] * 6 + [world.bob]:
         await (await world.make(by=author)).share()
     for number, fan in ((2, world.bob), (2, world.mod), (3, world.bob), (7, world.mod)):
-        await (await world.run("gallery show", by=fan, number=str(number))).send(f"star:{number}")
+        await (await world.run("gallery show", by=fan, number=str(number))).send(f"star:{number}:0")
     world.sql("UPDATE shares SET shared_at = shared_at - 86400 * (CASE run_id WHEN 2 THEN 40 WHEN 3 THEN 9 ELSE 0 END)")
 
     assert numbers(await world.run("gallery top")) == [7, 6, 5, 4, 1]

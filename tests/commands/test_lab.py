@@ -160,3 +160,15 @@ async def test_each_help_topic_can_be_tried_even_without_gpt2(world, topic):
         tried = await page.press(trial.label)
         assert tried.text.startswith(f"```\n{trial.prompt}")
         assert tried.files
+
+
+async def test_scoring_a_result_scores_its_text_alone(world):
+    result = await world.make(max_new_tokens=3)
+    scored = await world.alice.context_menu(world.channel, "Score this", result.message)
+    assert "5 tokens" in str(scored.response.components)
+
+
+async def test_a_cooldown_does_not_hold_up_an_exploration_once_begun(world):
+    await world.run("settings cooldown", by=world.admin, seconds=600)
+    board = await (await world.run("explore", prompt="The robot")).press("Draw")
+    assert (await board.press("Finish")).number == 1

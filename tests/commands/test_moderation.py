@@ -15,6 +15,7 @@ async def test_without_a_channel_reports_wait_in_a_list(world):
     listed = await world.run("reports", by=world.mod)
     assert listed.private
     assert all(part in listed.text for part in ("2 open reports", "first text", "second text", "`Rude`"))
+    assert [data.split(b" ")[0] for data in listed.files.values()] == [b"first", b"second"]
     assert "Manage Messages" in (await first.send("uphold:1:0", by=world.bob)).text
     assert "1 open report" in (await listed.send("dismiss:1:0")).text
     assert "0 open reports" in (await listed.press("Remove result")).text
@@ -111,3 +112,56 @@ async def test_a_server_adds_masked_words_and_can_unmask_age_restricted_channels
     assert "turnip swede shit" in (await world.make("turnip swede shit", where=adult)).text
     assert "****** swede ****" in (await world.make("turnip swede shit")).text
     assert "2 to 30 characters" in (await world.run("settings mask", by=world.admin, words="a")).text
+
+
+async def test_reports_never_go_to_a_channel_that_members_can_read(world):
+    staff = await world.add_channel("staff", readers=[world.admin])
+    await world.overwrite(world.channel, world.bob, view_channel=False)
+    assert "Everyone can read" in (await world.run("settings reports", by=world.admin, channel=world.channel)).text
+    await world.run("settings reports", by=world.admin, channel=staff)
+    await world.overwrite(staff, world.guild.default_role, view_channel=True)
+    await (await world.make(private=True)).report(world.alice)
+    assert (world.posts(staff), world.count("reports")) == ([], 1)
+
+
+async def test_the_moderator_of_one_channel_removes_only_what_was_made_there(world):
+    own = await world.add_channel("bobs")
+    await world.overwrite(own, world.bob, manage_messages=True)
+    await (await world.make()).share()
+    details = await (await world.run("gallery show", by=world.bob, where=own, number="1")).press("Details")
+    assert "Remove" not in details.buttons
+    assert "where the result was made" in (await details.send("remove:1:0")).text
+    assert "Remove" in (await (await world.make(where=own)).press("Details", by=world.bob)).buttons
+
+
+async def test_a_message_out_of_the_bots_reach_is_named_and_not_asked_for(world):
+    result = await world.make()
+    await world.deny_bot(world.channel, view_channel=True)
+    done = await (await (await result.press("Details", by=world.mod)).press("Remove")).press("Remove")
+    assert f"could not take its message out of {world.channel.mention}" in done.text
+    assert not any(request.method == "DELETE" for request in world.env.http_requests)
+    await world.deny_bot(world.channel)
+    assert result.result.response is None
+
+
+async def test_a_change_of_settings_reaches_posts_that_exist_or_wait(world, finds):
+    await (await world.make("turnip")).share()
+    await world.run("settings mask", by=world.admin, words="turnip")
+    assert "turnip" not in world.posts(finds)[0].text
+
+    await world.deny_bot(finds, send_messages=True)
+    await (await world.make()).share()
+    moved = await world.add_channel("moved")
+    await world.run("settings gallery", by=world.admin, channel=moved)
+    assert [post.number for post in world.posts(moved)] == [2]
+
+
+async def test_a_gallery_that_loses_its_age_restriction_loses_the_posts_that_need_it(world):
+    gallery = await world.add_channel("adult-finds")
+    await world.run("settings gallery", by=world.admin, channel=gallery)
+    for where in (await world.add_channel("adult"), world.channel):
+        await (await world.make(where=where)).share()
+    assert len(world.posts(gallery)) == 2
+    world.env.backend.edit_channel(gallery.id, {"name": "finds"})
+    await world.env.settle()
+    assert [post.number for post in world.posts(gallery) if post.buttons] == [2]

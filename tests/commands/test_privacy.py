@@ -8,7 +8,6 @@ from simcord.backend.serializers import guild_create_payload
 from bot.render.archive import Archive
 from bot.render.masking import UNMASKED
 from bot.types import Viewer
-from tests.support.world import Screen
 
 
 def unzipped(data):
@@ -59,17 +58,18 @@ async def test_a_large_export_is_split_under_the_upload_limit(world):
 
 
 async def test_delete_erases_everything_from_the_file_and_from_the_gallery(world, finds, model):
-    hers, _ = await leave_traces(world)
+    await leave_traces(world)
     asked = await world.run("privacy delete")
     assert b"alice-prompt" in world.database_bytes()
     model.seconds = 0.2
-    running = hers.fire("again:1")
-    while not running.acknowledged:
+    running = asyncio.create_task(world.make("alice-running", max_new_tokens=300))
+    while world.service.writer.engine.backlog == (0, 0):
         await asyncio.sleep(0.01)
 
-    assert (await asked.send("erase")).text == "Your data is erased."
+    asked.fire("erase")
 
-    assert "cancelled" in Screen.after(world, world.alice, running).text
+    assert (await running).text == "This was cancelled."
+    assert asked.text == "Your data is erased."
     assert b"alice-" not in world.database_bytes()
     assert world.alice.id.to_bytes(8) not in world.database_bytes()
     (post,) = world.posts(finds)

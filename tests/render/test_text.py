@@ -1,6 +1,7 @@
 import math
 
 import pytest
+from pyobscenity.english_preset import english_dataset
 
 from bot.render.captions import body
 from bot.render.heatmap import chips
@@ -81,3 +82,8 @@ def test_innocent_words_and_names_of_peoples_and_faiths_are_not_masked():
 
 def test_a_servers_own_words_are_literal_and_ignore_case():
     assert Mask(("a.c", "moroc"))("abc A.C Morocco") == "abc *** *****co"
+
+
+def test_every_word_that_the_library_means_to_catch_is_masked_as_people_spell_it():
+    words = [phrase.metadata["originalWord"] for phrase in english_dataset.containers]
+    assert [word for word in (*words, "trannies", "raping", "masturbation") if "*" not in Mask()(word)] == []

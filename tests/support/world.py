@@ -177,9 +177,12 @@ class World:
 
     async def deny_bot(self, channel, **permissions):
         """Take these permissions from the bot, and give back any others that it lost."""
-        self.env.backend.set_overwrite(
-            channel.id, Overwrite(self.bot.user.id, 1, 0, discord.Permissions(**permissions).value)
-        )
+        await self.overwrite(channel, self.bot.user, **dict.fromkeys(permissions, False))
+
+    async def overwrite(self, channel, who, **permissions):
+        allow, deny = discord.PermissionOverwrite(**permissions).pair()
+        kind = 0 if isinstance(who, simcord.RoleHandle) else 1
+        self.env.backend.set_overwrite(channel.id, Overwrite(who.id, kind, allow.value, deny.value))
         await self.env.settle()
 
     async def run(self, name, /, by=None, where=None, **options):
