@@ -1,7 +1,9 @@
 """The words around a result, in Discord's markdown."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from bot.render.heatmap import chips, sampler_name
 from bot.render.masking import Mask
@@ -11,7 +13,7 @@ from bot.render.text import clip, clip_start, code_block, code_span, one_line, t
 from bot.types import Backoff, BottomK, Finish, Generation, Normal, Origin, Request, Run
 
 _SHOWN = 500
-_GLIMPSE_TOKENS = 30
+_LONGEST_WORD = 30
 
 _ENDINGS = {
     Finish.STOPPED: "Stopped early.",
@@ -82,7 +84,9 @@ def footer(run: Run) -> str:
 def glimpse(run: Run, mask: Mask, limit: int) -> str:
     """Give the start of a run's text on one line, for a list."""
     generation = run.generations[-1]
-    spelled = spell(replace(generation, tokens=generation.tokens[:_GLIMPSE_TOKENS]), mask)
+    # Masking is slow, so only spell what can show, and enough more to finish a word that the cut would halve.
+    needed = bisect_left(list(accumulate(map(len, generation.pieces))), limit + _LONGEST_WORD) + 1
+    spelled = spell(replace(generation, tokens=generation.tokens[:needed]), mask)
     return clip(one_line(spelled.excerpt(limit)[0]), limit)
 
 

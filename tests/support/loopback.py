@@ -169,6 +169,8 @@ class Loopback:
         async for frame in socket:
             message = frame.json()
             if message["op"] == 1:
+                # An instant answer can beat discord.py's note of when it asked, and read as a whole interval late.
+                await asyncio.sleep(0.2)
                 await socket.send_json({"op": 11})
             elif message["op"] == 2:
                 await self._identify(socket, message["d"]["shard"])
