@@ -119,5 +119,5 @@ async def race(writer: Writer, discord: Loopback, rounds: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--rounds", type=int, default=6)
     asyncio.run(main(parser.parse_args().rounds))

@@ -68,7 +68,7 @@ def lines(generation: Generation, analysis: Analysis, mask: Mask) -> list[Line]:
         Line(
             "Under-trained candidates",
             analysis.candidate_share,
-            f"{quotes(analysis.candidates, _CANDIDATES)} (chance would give 2%)",
+            f"{quotes(analysis.candidates, _CANDIDATES)}. Chance would give 2%.",
         ),
     ]
 
