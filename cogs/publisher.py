@@ -19,7 +19,7 @@ from bot.types import Post, Report, Run
 from cogs.ui import cards
 from cogs.ui.actions import Action
 from cogs.ui.cog import Cog
-from cogs.ui.failures import BLOCKED, NETWORK_ERRORS, UNKNOWN_CHANNEL, describe
+from cogs.ui.failures import NETWORK_ERRORS, UNKNOWN_CHANNEL, describe, is_blocked
 from cogs.ui.reply import Reply, compose
 from cogs.ui.scene import is_public, mask_for
 
@@ -102,7 +102,7 @@ class Publisher:
             log.warning("Post %d in channel %d failed: %s", post.id, post.channel_id, describe(error))
             # With no channel in the cache, nothing would tell us when a retry is worth making.
             out_of_reach = isinstance(error, discord.Forbidden) and not self._client.get_channel(post.channel_id)
-            blocked = isinstance(error, discord.HTTPException) and error.code in BLOCKED and not post.message_id
+            blocked = is_blocked(error) and not post.message_id
             if not (out_of_reach or blocked):
                 return False
         await self._posts.forget(post.id)

@@ -5,7 +5,7 @@ from contextlib import asynccontextmanager
 from typing import Self
 
 from bot.config import Config
-from bot.engine import Job, Model
+from bot.engine import Model
 from bot.service.desk import Desk, Ticket
 from bot.service.explorer import Explorer
 from bot.service.gallery import Gallery
@@ -17,7 +17,7 @@ from bot.service.servers import Servers
 from bot.service.writer import Writer
 from bot.store import Database, Store, backup
 
-__all__ = ["Job", "Service", "Ticket", "Writer", "backup"]
+__all__ = ["Service", "Ticket", "Writer", "backup"]
 
 
 class Service:

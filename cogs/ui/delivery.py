@@ -12,7 +12,7 @@ from bot.errors import StorageError
 from bot.service import Service, Ticket
 from bot.types import Finish, Order, Request
 from cogs.ui import cards
-from cogs.ui.failures import BLOCKED, EXPIRED, NETWORK_ERRORS
+from cogs.ui.failures import EXPIRED, NETWORK_ERRORS, is_blocked
 from cogs.ui.reply import Reply, compose
 from cogs.ui.scene import Scene
 
@@ -112,4 +112,4 @@ async def _watch(
 
 def _is_final(error: Exception) -> bool:
     """Whether no later edit can work either: the message or the token is gone, or the text is refused."""
-    return isinstance(error, discord.HTTPException) and (error.status in (401, 403, 404) or error.code in BLOCKED)
+    return isinstance(error, discord.HTTPException) and (error.status in (401, 403, 404) or is_blocked(error))

@@ -20,7 +20,7 @@ NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 # Discord's error codes.
 UNKNOWN_CHANNEL = 10003
 EXPIRED = (50027, 10015)
-BLOCKED = (200000, 240000)
+_BLOCKED = (200000, 240000)
 _UNANSWERABLE = (10062, 10008, 40060, *EXPIRED)
 
 _ECHO_LIMIT = 1500
@@ -36,8 +36,7 @@ async def report(interaction: discord.Interaction, scene: Scene, error: Exceptio
         log.info("Interaction %d can no longer be answered: %s", interaction.id, describe(error))
         return
     sentence, send = _explain(interaction, error), Reply.show if is_thinking(interaction) else Reply.whisper
-    blocked = isinstance(error, discord.HTTPException) and error.code in BLOCKED
-    typed = "" if blocked or isinstance(error, ErasedError) else _typed(interaction)
+    typed = "" if is_blocked(error) or isinstance(error, ErasedError) else _typed(interaction)
     try:
         if len(typed) <= _MASKED_AT_ONCE:
             await send(_with_text(sentence, typed, scene), interaction)
@@ -48,6 +47,11 @@ async def report(interaction: discord.Interaction, scene: Scene, error: Exceptio
         await send(await compose(_with_text, sentence, typed, scene), interaction)
     except NETWORK_ERRORS as failure:
         log.warning("Interaction %d could not be told of its error: %s", interaction.id, describe(failure))
+
+
+def is_blocked(error: Exception) -> bool:
+    """Whether AutoMod or the link filter refused the text."""
+    return isinstance(error, discord.HTTPException) and error.code in _BLOCKED
 
 
 def describe(error: Exception) -> str:
@@ -64,7 +68,7 @@ def _explain(interaction: discord.Interaction, error: Exception) -> str:
         return "One of the options has a value that the bot cannot use."
     if isinstance(error, app_commands.CommandNotFound | app_commands.CommandSignatureMismatch):
         return "That command has changed. Restart Discord, and try again."
-    if isinstance(error, discord.HTTPException) and error.code in BLOCKED:
+    if is_blocked(error):
         return "This server's AutoMod or Discord's link filter blocked the reply."
     if isinstance(error, NETWORK_ERRORS):
         log.warning("Discord refused the reply to interaction %d: %s", interaction.id, describe(error))
