@@ -6,6 +6,7 @@ COPY constraints.txt ./
 RUN python -m venv /opt/antilang \
     && pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" --constraint constraints.txt torch
 COPY pyproject.toml README.md ./
+COPY antilang antilang
 COPY bot bot
 COPY cogs cogs
 RUN pip install --no-cache-dir --constraint constraints.txt .

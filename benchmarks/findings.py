@@ -9,14 +9,16 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
+from antilang.analysis import CANDIDATE_SHARE, threshold
+from antilang.analysis.labels import Source, labels
+from antilang.generation import Generation
+from antilang.generator import Generator
+from antilang.render import canvas
+from antilang.render.canvas import MARGIN, SMALL, Canvas
+from antilang.render.odds import odds
+from antilang.samplers import BottomK, Normal, Sampler
+from antilang.settings import EngineSettings, Limits
 from benchmarks.survey import HELD_OUT, sample
-from bot.analysis import CANDIDATE_SHARE, Source, labels, threshold
-from bot.config import Config
-from bot.render import canvas
-from bot.render.canvas import MARGIN, SMALL, Canvas
-from bot.render.odds import odds
-from bot.service import Writer
-from bot.types import BottomK, Generation, Normal, Sampler
 
 PLOT = Path(__file__).parents[1] / "docs" / "images" / "findings.png"
 SAMPLERS: dict[str, Sampler] = {f"k = {k:,}": BottomK(k) for k in (1, 5, 50, 1000)} | {"normal": Normal()}
@@ -24,6 +26,8 @@ SAMPLERS: dict[str, Sampler] = {f"k = {k:,}": BottomK(k) for k in (1, 5, 50, 100
 
 @dataclass(frozen=True)
 class Finding:
+    """One row of the table."""
+
     tokens: int
     typical: float
     candidates: float
@@ -75,9 +79,11 @@ def plot(findings: dict[str, Finding]) -> bytes:
 
 
 async def main() -> None:
-    async with Writer(Config()) as writer:
-        await writer.load()
-        written = {name: await sample(writer, HELD_OUT, sampler, range(100, 102)) for name, sampler in SAMPLERS.items()}
+    async with Generator(EngineSettings(), Limits()) as generator:
+        await generator.load()
+        written = {
+            name: await sample(generator, HELD_OUT, sampler, range(100, 102)) for name, sampler in SAMPLERS.items()
+        }
     findings = {name: measure(generations) for name, generations in written.items()}
     for name, f in findings.items():
         print(f"| {name} | {f.tokens:,} | {odds(f.typical)} | {f.candidates:.2%} | {f.distinct:,} | {f.coverage:.1%} |")

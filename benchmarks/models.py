@@ -5,17 +5,17 @@ import sys
 
 import psutil
 
+from antilang.generator import Generator
+from antilang.samplers import BottomK
+from antilang.settings import EngineSettings, Limits
 from benchmarks.measuring import medians, peak_gb
-from bot.config import Config
-from bot.service import Writer
-from bot.types import BottomK
 
 
 async def main(name: str) -> None:
-    async with Writer(Config(models=(name,))) as writer:
-        await writer.load()
-        requests = writer.requests(writer.models[0], "This is ", [BottomK()], 50, 1)
-        await medians({f"{name}, 50 tokens": lambda: writer.engine.submit(requests).result()}, 3)
+    async with Generator(EngineSettings(models=(name,)), Limits()) as generator:
+        await generator.load()
+        requests = generator.requests(generator.models[0], "This is ", [BottomK()], 50, 1)
+        await medians({f"{name}, 50 tokens": lambda: generator.submit(requests).result()}, 3)
         print(f"Resident: {psutil.Process().memory_info().rss / 1e9:.2f} GB. Peak: {peak_gb('self'):.2f} GB.")
 
 

@@ -11,12 +11,16 @@ import time
 from dataclasses import replace
 from functools import partial
 
+from antilang.generation import Generation
+from antilang.generator import Generator
+from antilang.samplers import BottomK
+from antilang.settings import EngineSettings, Limits
 from benchmarks.measuring import medians
 from benchmarks.survey import SURVEYED, sample
-from bot.config import Config
-from bot.service import Writer
-from bot.store import Database, Store
-from bot.types import BottomK, Generation, Order, Viewer
+from bot.domain.runs import RunRequest
+from bot.domain.viewer import Viewer
+from bot.store import Store
+from bot.store.database import Database
 from tests.support.loopback import GUILDS, Call, Loopback
 
 RUNS, SHARED_EVERY, MEMBERS = 100_000, 10, 1000
@@ -30,7 +34,7 @@ async def fill(discord: Loopback, generations: list[Generation]) -> None:
         for number, original in zip(range(1, RUNS + 1), itertools.cycle(generations), strict=False):
             generation = replace(original, tokens=tuple(chance.sample(original.tokens, len(original.tokens))))
             author = Viewer(chance.randrange(1, MEMBERS), GUILDS[0], GUILDS[0] + 1)
-            run = await store.runs.add(Order((generation.request,)), author, number, [generation])
+            run = await store.runs.add(RunRequest((generation.request,)), author, number, [generation])
             if number % SHARED_EVERY == 0:
                 await store.gallery.share(run, f"Find {number}", None)
                 for fan in chance.sample(range(1, MEMBERS), chance.randrange(6)):
@@ -38,9 +42,9 @@ async def fill(discord: Loopback, generations: list[Generation]) -> None:
 
 
 async def main() -> None:
-    async with Writer(Config()) as writer:
-        await writer.load()
-        generations = await sample(writer, SURVEYED[:31], BottomK(), range(1))
+    async with Generator(EngineSettings(), Limits()) as generator:
+        await generator.load()
+        generations = await sample(generator, SURVEYED[:31], BottomK(), range(1))
     with tempfile.TemporaryDirectory() as folder:
         async with Loopback.open(folder) as discord:
             await fill(discord, generations)

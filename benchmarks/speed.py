@@ -9,10 +9,10 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM
 
+from antilang.generator import Generator
+from antilang.samplers import BottomK, Normal, Sampler
+from antilang.settings import EngineSettings, Limits
 from benchmarks.measuring import Work, medians, peak_gb
-from bot.config import Config
-from bot.service import Writer
-from bot.types import BottomK, Normal, Sampler
 from tests.support.loopback import Loopback
 
 PROMPT, PROMPT_IDS, K, TOKENS, CROWD = "This is ", [1212, 318, 220], 5, 50, 16
@@ -54,30 +54,30 @@ class Rivals:
 
 async def main(rounds: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        async with Writer(Config(device="cpu")) as writer, Loopback.open(folder) as discord:
-            await writer.load()
+        async with Generator(EngineSettings(device="cpu"), Limits()) as generator, Loopback.open(folder) as discord:
+            await generator.load()
             await discord.start(models=["gpt2"], device="cpu")
-            await race(writer, discord, rounds)
+            await race(generator, discord, rounds)
             await (await discord.slash("score", text="word " * 999 + "end")).finished()
             print(f"Peak memory, with {CROWD} at once and 1,000 tokens scored: {peak_gb(discord.process.pid):.2f} GB")
 
 
-async def race(writer: Writer, discord: Loopback, rounds: int) -> None:
-    model, submit = writer.models[0], writer.engine.submit
+async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
+    model, submit = generator.models[0], generator.submit
     rivals = Rivals(model.name)
 
     def rival(method: Any, *arguments: int) -> Work:  # noqa: ANN401
         # On the engine's own thread: a second OpenMP pool in one process would slow both.
-        return lambda: asyncio.wrap_future(writer.engine._worker.submit(method, *arguments))
+        return lambda: asyncio.wrap_future(generator._scheduler._worker.submit(method, *arguments))
 
     async def engine(jobs: int, tokens: int = TOKENS, *first: Sampler) -> None:
-        for job in [submit(writer.requests(model, PROMPT, [*first, BottomK(K)], tokens, 1)) for _ in range(jobs)]:
+        for job in [submit(generator.requests(model, PROMPT, [*first, BottomK(K)], tokens, 1)) for _ in range(jobs)]:
             assert all(len(generation.tokens) == tokens for generation in await job.result())
 
     async def beside_a_long_prompt() -> None:
-        long = submit(writer.requests(model, " a" * 900, [BottomK(K)], TOKENS, 1))
+        long = submit(generator.requests(model, " a" * 900, [BottomK(K)], TOKENS, 1))
         await engine(1)
-        writer.engine.stop(long)
+        generator.stop(long)
         await long.result()
 
     async def commands(members: int) -> None:

@@ -10,20 +10,21 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.config import Config
-from bot.service import Writer
-from bot.types import BottomK, Generation, Sampler
+from antilang.generation import Generation
+from antilang.generator import Generator
+from antilang.samplers import BottomK, Sampler
+from antilang.settings import EngineSettings, Limits
 
 _PROMPTS = Path(__file__).with_name("prompts.txt").read_text(encoding="utf-8").splitlines()
 SURVEYED, HELD_OUT = _PROMPTS[0::2], _PROMPTS[1::2]
 
 
-async def sample(writer: Writer, prompts: Sequence[str], sampler: Sampler, seeds: range) -> list[Generation]:
+async def sample(generator: Generator, prompts: Sequence[str], sampler: Sampler, seeds: range) -> list[Generation]:
     """Write 50 tokens for each prompt, once for each seed. No two texts share a random sequence."""
     generations: list[Generation] = []
     for seed in seeds:
         jobs = [
-            writer.engine.submit(writer.requests(writer.models[0], prompt, [sampler], 50, seed * len(prompts) + i))
+            generator.submit(generator.requests(generator.models[0], prompt, [sampler], 50, seed * len(prompts) + i))
             for i, prompt in enumerate(prompts)
         ]
         for job in jobs:
@@ -32,9 +33,9 @@ async def sample(writer: Writer, prompts: Sequence[str], sampler: Sampler, seeds
 
 
 async def main(seeds: int, top: int) -> None:
-    async with Writer(Config()) as writer:
-        await writer.load()
-        generations = await sample(writer, SURVEYED, BottomK(5), range(seeds))
+    async with Generator(EngineSettings(), Limits()) as generator:
+        await generator.load()
+        generations = await sample(generator, SURVEYED, BottomK(5), range(seeds))
     counts = Counter(token.id for generation in generations for token in generation.tokens)
     for token_id, count in counts.most_common(top):
         text = generations[0].model.pieces[token_id].decode(errors="backslashreplace")

@@ -1,1 +1,1 @@
-"""Antilang: a language model, run backwards."""
+"""The service that a Discord server talks to, built on the `antilang` library."""

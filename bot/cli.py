@@ -5,13 +5,16 @@ import asyncio
 import io
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 
+from antilang.errors import UserError
+from antilang.render.text import visible
+from antilang.terminal.arguments import Handler, add_commands
+from bot import operating
 from bot.config import Config, load_config
-from bot.errors import UserError
-from bot.render.text import visible
-from bot.terminal import generating, operating
+
+_BotHandler = Callable[[Config, argparse.Namespace], Awaitable[None]]
 
 _NO_TOKEN = """\
 The bot needs a Discord token.
@@ -51,7 +54,7 @@ async def _run(config: Config, _: argparse.Namespace) -> None:
 def _set_up_logging(*, timestamps: bool) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s" if timestamps else "%(message)s")
     # Never DEBUG: there discord.py logs whole payloads, with members' prompts in them.
-    for name in ("bot", "cogs", "discord"):
+    for name in ("antilang", "bot", "cogs", "discord"):
         logging.getLogger(name).setLevel(logging.INFO)
 
 
@@ -59,7 +62,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="antilang", description="Run a language model backwards.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, handler: object, summary: str) -> argparse.ArgumentParser:
+    def command(name: str, handler: _BotHandler, summary: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
         sub.add_argument("--config", type=Path, metavar="FILE", help="settings (default: config.toml, if present)")
         sub.set_defaults(handler=handler)
@@ -67,33 +70,10 @@ def _parser() -> argparse.ArgumentParser:
 
     command("run", _run, "Start the Discord bot.")
 
-    generate = command("generate", generating.generate, "Write anti-language, or normal text.")
-    compare = command("compare", generating.compare, "Write normal text beside anti-language.")
-    direction = generate.add_mutually_exclusive_group()
-    direction.add_argument("--normal", action="store_true", help="sample normally")
-    for group in (direction, compare):
-        group.add_argument("--bottom-k", type=int, metavar="K", help="draw from the K least likely (default: 5)")
-    for sub in (generate, compare):
-        sub.add_argument("prompt", help="the text to continue, taken exactly as given")
-        sub.add_argument("--temperature", type=float, metavar="T", help="0 is greedy (default: 0.8)")
-        sub.add_argument("--top-k", type=int, metavar="K", help="keep the K likeliest (default: off)")
-        sub.add_argument("--top-p", type=float, metavar="P", help="keep the likeliest that reach P (default: 0.95)")
-        sub.add_argument("--max-new-tokens", type=int, metavar="N", help="default: 50, or 25 in a comparison")
-        sub.add_argument("--seed", type=int, metavar="S", help="replay a result")
-        sub.add_argument("--output", type=Path, metavar="FILE", help="save the prompt and continuation as UTF-8")
+    def library_command(name: str, handler: Handler, summary: str) -> argparse.ArgumentParser:
+        return command(name, lambda config, options: handler(config.engine, config.limits, options), summary)
 
-    score = command("score", generating.score, "Show how likely each token of a text is.")
-    subject = score.add_mutually_exclusive_group(required=True)
-    subject.add_argument("text", nargs="?", help="the text to score")
-    subject.add_argument("--ids", type=_ids, metavar="1,2,3", help="score these token ids instead")
-    score.add_argument("--prompt", default="", help="what comes before the text")
-    score.set_defaults(output=None)
-
-    for sub in (generate, compare, score):
-        sub.add_argument("--model", metavar="M", help="a name such as gpt2-medium or toy, or a folder")
-        sub.add_argument("--json", action="store_true", help="print JSON and nothing else")
-        sub.add_argument("--image", type=Path, metavar="FILE", help="save the heat map as a PNG")
-        sub.add_argument("--analyse", action="store_true", help="sort the tokens by their likely source")
+    add_commands(library_command)
 
     backup = command("backup", operating.backup, "Copy the database, even while the bot runs.")
     backup.add_argument("file", type=Path, metavar="FILE")
@@ -103,10 +83,3 @@ def _parser() -> argparse.ArgumentParser:
     verdict.add_argument("--remove", type=int, metavar="REPORT", help="delete the reported result")
     verdict.add_argument("--dismiss", type=int, metavar="REPORT", help="close the report and keep the result")
     return parser
-
-
-def _ids(text: str) -> list[int]:
-    try:
-        return [int(part) for part in text.strip("[] \n").replace(",", " ").split()]
-    except ValueError:
-        raise argparse.ArgumentTypeError("expected whole numbers, such as 1,2,3") from None

@@ -13,14 +13,15 @@ import discord
 from discord import InteractionType, app_commands
 from discord.ext import commands
 
+from antilang.errors import UserError
 from bot.config import Config
-from bot.errors import UserError
 from bot.service import Service
-from cogs import make_cogs
-from cogs.publisher import NEEDED, Publisher
+from cogs import COGS, make_app
 from cogs.ui import failures
-from cogs.ui.actions import Router
-from cogs.ui.scene import Scene
+from cogs.ui.channels import NEEDED
+from cogs.ui.confirmation import Confirmations
+from cogs.ui.context import ViewContext
+from cogs.ui.controls import Router
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +39,8 @@ class _Tree(app_commands.CommandTree["Antilang"]):
 
 
 class Antilang(commands.AutoShardedBot):
+    """The bot. It adds the cogs, routes presses to their controls, and sends every error to one handler."""
+
     def __init__(self, service: Service) -> None:
         super().__init__(
             commands.when_mentioned,
@@ -50,23 +53,23 @@ class Antilang(commands.AutoShardedBot):
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
         )
         self.service = service
-        self._publisher = Publisher(self, service)
-        self._to_add = make_cogs(self, service, self._publisher)
-        self._router = Router(self._to_add)
+        self._app = make_app(self, service)
+        self._to_add = [cog(self._app) for cog in COGS]
+        self.router = Router([*self._to_add, self._app.delivery, Confirmations()])
         self._answering: set[asyncio.Task[object]] = set()
 
     async def setup_hook(self) -> None:
         """Get ready after the token is accepted and before the gateway opens, so nobody waits for a model."""
-        if not self.service.writer.models:
-            await self.service.writer.load()
-            gc.freeze()  # Or each full collection walks all of torch and transformers, and stalls the loop.
+        if not self.service.models.offered:
+            await self.service.models.load()
+            gc.freeze()  # Otherwise each full collection would walk all of torch, and stall the loop.
         for cog in self._to_add:
             await self.add_cog(cog)
             for menu in cog.menus:
                 self.tree.add_command(menu)
         await self._sync_commands()
         permissions = discord.Permissions(**dict.fromkeys(NEEDED, True))
-        log.info("Models: %s", ", ".join(model.label for model in self.service.writer.models))
+        log.info("Models: %s", ", ".join(model.label for model in self.service.models.offered))
         log.info("Invite the bot: %s", discord.utils.oauth_url(self.application_id or 0, permissions=permissions))
 
     async def on_ready(self) -> None:
@@ -76,12 +79,12 @@ class Antilang(commands.AutoShardedBot):
         if interaction.type in (InteractionType.component, InteractionType.modal_submit):
             self.track_answer()
             try:
-                await self._router.dispatch(interaction)
+                await self.router.dispatch(interaction)
             except Exception as error:  # noqa: BLE001
                 await self.report(interaction, error)
 
     async def report(self, interaction: discord.Interaction, error: Exception) -> None:
-        await failures.report(interaction, Scene.of(interaction, self.service), error)
+        await failures.report(interaction, ViewContext.of(interaction, self.service), error)
 
     def track_answer(self) -> None:
         """Have `drain` wait for the current task."""
@@ -93,14 +96,14 @@ class Antilang(commands.AutoShardedBot):
         """Take no new work, and give what is under way a few seconds to be saved and to say so."""
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_SECONDS):
-                await asyncio.shield(self.service.writer.engine.close())
+                await asyncio.shield(self.service.admission.close())
                 while self._answering:
                     await asyncio.wait(self._answering)
         for task in self._answering:
             task.cancel()
 
     async def close(self) -> None:
-        self._publisher.close()
+        self._app.publisher.close()
         await super().close()
 
     async def _sync_commands(self) -> None:
@@ -132,7 +135,7 @@ async def serve(config: Config) -> None:
         log.info("Stopping")
         await client.drain()
         running.cancel()
-    if not service.writer.models:
+    if not service.models.offered:
         os._exit(0)  # A download cannot be interrupted, and Python would wait for its thread.
     return None
 

@@ -4,16 +4,18 @@ import os
 import tomllib
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from platformdirs import user_data_path
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, StringConstraints, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from bot.errors import UserError
+from antilang.errors import UserError
+from antilang.settings import Device, EngineSettings, Limits
 
 DEFAULT_FILE = Path("config.toml")
 
+_ENGINE = EngineSettings()
 _Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
@@ -25,14 +27,14 @@ class Config(BaseModel):
     token: SecretStr = SecretStr("")
     data_dir: str = ""
     contact: str = Field(default="", max_length=200)
-    models: tuple[_Name, ...] = Field(default=("gpt2",), min_length=1, max_length=24)
-    device: Literal["auto", "cpu", "cuda"] = "auto"
-    threads: int = Field(default=0, ge=0, le=1024)
-    max_batch: int = Field(default=32, ge=2)
-    cache_mb: int = Field(default=256, ge=1)
+    models: tuple[_Name, ...] = Field(default=_ENGINE.models, min_length=1, max_length=24)
+    device: Device = _ENGINE.device
+    threads: int = Field(default=_ENGINE.threads, ge=0, le=1024)
+    max_batch: int = Field(default=_ENGINE.max_batch, ge=2)
+    cache_mb: int = Field(default=_ENGINE.cache_mb, ge=1)
     max_prompt_chars: int = Field(default=2000, ge=1, le=6000)
     max_new_tokens: int = Field(default=300, ge=1)
-    max_waiting: int = Field(default=256, ge=1)
+    max_waiting: int = Field(default=_ENGINE.max_waiting, ge=1)
     max_per_member: int = Field(default=2, ge=1)
 
     @field_validator("data_dir", "models")
@@ -42,6 +44,14 @@ class Config(BaseModel):
         if any(character < " " for character in "".join(value)):
             raise ValueError("a backslash was read as an escape, so write a Windows path in single quotes")
         return value
+
+    @property
+    def engine(self) -> EngineSettings:
+        return EngineSettings(self.models, self.device, self.threads, self.max_batch, self.cache_mb, self.max_waiting)
+
+    @property
+    def limits(self) -> Limits:
+        return Limits(prompt_chars=self.max_prompt_chars, new_tokens=self.max_new_tokens)
 
     @property
     def database(self) -> Path:

@@ -1,11 +1,6 @@
-"""Errors that carry the sentence to show."""
+"""The bot's own kinds of `UserError`."""
 
-
-class UserError(Exception):
-    """A refusal or failure whose message is written for the member or the operator.
-
-    Discord shows the message as markdown, so it never quotes a member's or a model's text.
-    """
+from antilang.errors import UserError
 
 
 class StorageError(UserError):

@@ -1,26 +1,51 @@
-"""The Discord side: one thin cog for each family of commands."""
+"""The Discord side: a cog for each feature, beside its own views. `ui` holds what they share."""
 
 import discord
 
+from bot.domain.community import Post, Report
+from bot.domain.runs import Run
+from bot.safety.masking import Mask
 from bot.service import Service
-from cogs.details import Details
-from cogs.explore import Explore
-from cogs.gallery import Gallery
-from cogs.generate import Generate
-from cogs.help import Help
-from cogs.moderation import Moderation
-from cogs.privacy import Privacy
-from cogs.publisher import Publisher
-from cogs.score import Score
-from cogs.settings import Settings
-from cogs.sharing import Sharing
-from cogs.ui.cog import Cog
-from cogs.upkeep import Upkeep
+from cogs.details import DetailsCog
+from cogs.explore.cog import ExploreCog
+from cogs.gallery import GalleryCog, gallery_post_view
+from cogs.generate import GenerateCog
+from cogs.help.cog import HelpCog
+from cogs.moderation import ModerationCog, add_report
+from cogs.privacy import PrivacyCog
+from cogs.results import ResultsCog, result_view
+from cogs.score import ScoreCog
+from cogs.settings import SettingsCog
+from cogs.sharing import SharingCog
+from cogs.ui.cog import App, Cog
+from cogs.ui.delivery import Delivery
+from cogs.ui.publisher import Publisher
+from cogs.ui.reply import Reply
+from cogs.upkeep import UpkeepCog
+
+COGS: tuple[type[Cog], ...] = (
+    GenerateCog,
+    ExploreCog,
+    ScoreCog,
+    HelpCog,
+    GalleryCog,
+    ResultsCog,
+    DetailsCog,
+    SharingCog,
+    ModerationCog,
+    SettingsCog,
+    PrivacyCog,
+    UpkeepCog,
+)
 
 
-def make_cogs(client: discord.Client, service: Service, publisher: Publisher) -> list[Cog]:
-    return [
-        *(cog(service) for cog in (Generate, Explore, Score, Help, Gallery)),
-        *(cog(service, publisher) for cog in (Details, Sharing, Moderation, Settings, Privacy)),
-        Upkeep(service, publisher, client),
-    ]
+def make_app(client: discord.Client, service: Service) -> App:
+    """Give the shared machinery the features' views, so that it need not import any feature."""
+    post_controls = (GalleryCog.star_post.name, ModerationCog.uphold.name)
+    return App(client, service, Publisher(client, service, _post_view, post_controls), Delivery(service, result_view))
+
+
+def _post_view(post: Post, run: Run, report: Report | None, mask: Mask, age_restricted: bool) -> Reply:
+    if report:
+        return add_report(Reply(), report, run, mask, age_restricted=age_restricted, post_id=post.id)
+    return gallery_post_view(run, post.id, mask)

@@ -1,107 +1,242 @@
 """Details, and what it leads to: Continue, Branch, Analyse, Save and Delete.
 
-The panels are private, so their controls carry `via`: the public message that admitted the member.
+The panels are private, so their controls carry `origin_message_id`: the public message where the member saw the run.
 """
 
 from functools import partial
 
 import discord
+from discord import ButtonStyle
 
-from bot.render import export
-from bot.types import Run
-from cogs.publisher import PublishingCog
-from cogs.ui import cards, panels
-from cogs.ui.actions import Action, choice, handles
-from cogs.ui.delivery import deliver
+from antilang.analysis import analyse
+from antilang.generation import Generation
+from antilang.render import analysis, export, wording
+from antilang.render.decoding import decode_masked, lone_label, token_labels
+from antilang.render.export import output_text
+from antilang.render.heatmap import heat_map
+from antilang.render.odds import odds, percent, short_odds
+from antilang.render.text import clip, clip_start, one_line
+from bot.domain.runs import Run
+from bot.safety.masking import Mask
+from bot.service.access import can_remove
+from cogs.moderation import ModerationCog
+from cogs.ui import captions
+from cogs.ui.cog import Cog
+from cogs.ui.confirmation import confirmation
+from cogs.ui.context import ViewContext
+from cogs.ui.controls import control
+from cogs.ui.markdown import code_block, code_span, excerpt, table
 from cogs.ui.reply import Reply, compose, think_privately
-from cogs.ui.scene import Scene
+from cogs.ui.widgets import button, choice, menu
+
+_PAGE = 25
+"""Tokens on a page: the most options that a menu can have."""
+
+_TEXT_LIMIT = 1400
+_TABLE_KEY = "-# expected: the model's first choice (✓ if it was taken)\n-# · marks a space, ‹A9› a stray byte"
 
 
-class Details(PublishingCog):
-    @handles(Action.DETAILS)
+class DetailsCog(Cog):
+    """The private panels behind Details."""
+
+    @control("details")
     async def details(self, interaction: discord.Interaction, run_id: int) -> None:
-        scene, run = await self.open_run(interaction, run_id)
+        context, run = await self.open_run(interaction, run_id)
         await think_privately(interaction)
-        await (await compose(panels.details, run, scene)).show(interaction)
+        await (await compose(details_view, run, context)).show(interaction)
 
-    @handles(Action.DETAILS_PAGE)
+    @control("details_page")
     async def turn_page(
-        self, interaction: discord.Interaction, run_id: int, via: int, position: int, start: int
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, start: int
     ) -> None:
-        scene, run = await self._reopen(interaction, run_id, via)
-        await (await compose(panels.details, run, scene, position, start)).show(interaction)
+        context, run = await self._reopen(interaction, run_id, origin_message_id)
+        await (await compose(details_view, run, context, position, start)).show(interaction)
 
-    @handles(Action.INSPECT)
-    async def inspect(self, interaction: discord.Interaction, run_id: int, via: int, position: int) -> None:
-        scene, run = await self._reopen(interaction, run_id, via)
-        await (await compose(panels.token, run, scene, position, choice(interaction))).show(interaction)
+    @control("inspect")
+    async def inspect(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int
+    ) -> None:
+        context, run = await self._reopen(interaction, run_id, origin_message_id)
+        await (await compose(token_view, run, context, position, choice(interaction))).show(interaction)
 
-    @handles(Action.PICK_BRANCH)
-    async def pick(self, interaction: discord.Interaction, run_id: int, via: int, position: int, index: int) -> None:
-        scene, run = await self._reopen(interaction, run_id, via)
-        await (await compose(panels.token, run, scene, position, index, choice(interaction))).show(interaction)
+    @control("pick_branch")
+    async def pick(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, index: int
+    ) -> None:
+        context, run = await self._reopen(interaction, run_id, origin_message_id)
+        await (await compose(token_view, run, context, position, index, choice(interaction))).show(interaction)
 
-    @handles(Action.ANALYSE)
-    async def analyse(self, interaction: discord.Interaction, run_id: int, via: int, position: int, start: int) -> None:
-        scene, run = await self._reopen(interaction, run_id, via)
-        await (await compose(panels.sources, run, scene, position, start)).show(interaction)
+    @control("analyse")
+    async def analyse(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, start: int
+    ) -> None:
+        context, run = await self._reopen(interaction, run_id, origin_message_id)
+        await (await compose(analysis_view, run, context, position, start)).show(interaction)
 
-    @handles(Action.CONTINUE)
-    async def go_on(self, interaction: discord.Interaction, run_id: int, via: int, position: int) -> None:
-        scene, run = await self.open_run(interaction, run_id, via)
-        await deliver(self.service, interaction, scene, self.service.runs.continuation(scene.viewer, run, position))
+    @control("continue")
+    async def go_on(self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int) -> None:
+        context, run = await self.open_run(interaction, run_id, origin_message_id)
+        await self.delivery.deliver(interaction, context, self.service.runs.continuation(context.viewer, run, position))
 
-    @handles(Action.BRANCH)
+    @control("branch")
     async def branch(
         self,
         interaction: discord.Interaction,
         run_id: int,
-        via: int,
+        origin_message_id: int,
         position: int,
         index: int,
         token_id: int,
-        inverted: int,
+        inverted: bool,
     ) -> None:
-        scene, run = await self.open_run(interaction, run_id, via)
-        order = self.service.runs.branch(scene.viewer, run, position, index, token_id, inverted=bool(inverted))
-        await deliver(self.service, interaction, scene, order)
+        context, run = await self.open_run(interaction, run_id, origin_message_id)
+        run_request = self.service.runs.branch(context.viewer, run, position, index, token_id, inverted=inverted)
+        await self.delivery.deliver(interaction, context, run_request)
 
-    @handles(Action.SAVE)
-    async def save(self, interaction: discord.Interaction, run_id: int, via: int) -> None:
-        scene, run = await self.open_run(interaction, run_id, via)
-        scene.require_files()
+    @control("save")
+    async def save(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
+        context, run = await self.open_run(interaction, run_id, origin_message_id)
+        context.require_files()
         await think_privately(interaction)
-        await (await compose(_files, run, scene)).show(interaction)
+        await (await compose(_files_view, run, context)).show(interaction)
 
-    @handles(Action.ASK_DELETE)
+    @control("ask_delete")
     async def ask_delete(self, interaction: discord.Interaction, run_id: int) -> None:
         await self.open_run(interaction, run_id)
         question = f"Delete #{run_id}, with its share, stars and posts? This cannot be undone."
-        await cards.confirmation(question, "Delete", Action.DELETE.id(run_id)).show(interaction)
+        await confirmation(question, "Delete", DetailsCog.delete.id(run_id)).show(interaction)
 
-    @handles(Action.DELETE)
+    @control("delete")
     async def delete(self, interaction: discord.Interaction, run_id: int) -> None:
         await interaction.response.defer()
-        scene, run = await self.open_run(interaction, run_id)
-        left = await self.publisher.removing(run.guild_id, partial(self.service.runs.delete, scene.viewer, run_id))
+        context, run = await self.open_run(interaction, run_id)
+        left = await self.publisher.removing(run.guild_id, partial(self.service.runs.delete, context.viewer, run_id))
         elsewhere = run.guild_id and not interaction.client.get_guild(run.guild_id) and not run.private
         left += "\nThe bot is not in that server, so delete its message there by hand." if elsewhere else ""
         await Reply(f"#{run_id} is deleted.{left}").show(interaction)
 
-    @handles(Action.CANCEL)
-    async def cancel(self, interaction: discord.Interaction) -> None:
-        await Reply("Cancelled. Nothing has changed.").show(interaction)
-
-    async def _reopen(self, interaction: discord.Interaction, run_id: int, via: int) -> tuple[Scene, Run]:
+    async def _reopen(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int
+    ) -> tuple[ViewContext, Run]:
         """Open the run for a panel that will take the place of the pressed one."""
         await interaction.response.defer()
-        return await self.open_run(interaction, run_id, via)
+        return await self.open_run(interaction, run_id, origin_message_id)
 
 
-def _files(run: Run, scene: Scene) -> Reply:
-    record = export.to_json(export.result(run.generations, scene.mask))
+def _files_view(run: Run, context: ViewContext) -> Reply:
+    record = export.to_json(export.result(run.generations, context.mask))
     return (
         Reply(f"#{run.id} as text, and as JSON with every token's odds.")
-        .file("output.txt", export.output_text(run.generations, scene.mask))
+        .file("output.txt", export.output_text(run.generations, context.mask))
         .file(f"antilang-{run.id}.json", record.encode())
     )
+
+
+def details_view(run: Run, context: ViewContext, position: int = 0, start: int = 0) -> Reply:
+    """Show the tokens from `start` of the generation at `position`."""
+    generation, mask, here = run.generations[position], context.mask, (run.id, context.origin_message_id)
+    request, decoded = generation.request, decode_masked(generation, mask)
+    text, cut = excerpt(decoded, _TEXT_LIMIT, lines=40)
+    heading = f"### #{run.id} · {generation.request.sampler.name}"
+    reply = Reply().text(heading, code_block(text), captions.typical(generation))
+    if cut and context.can_attach:
+        reply.file("output.txt", output_text([generation], mask))
+    reply.text(f"-# {wording.method(request)} · {request.model.label} · seed `{request.seed}`")
+
+    if generation.tokens:
+        if context.can_attach:
+            reply.pictures(heat_map([generation], mask, start, _PAGE))
+        reply.text(_token_table(generation, mask, start, _PAGE), _TABLE_KEY)
+        labels = list(enumerate(token_labels(generation, decoded)))[start : start + _PAGE]
+        options = [(i, clip(f"{i + 1}. {label}", 50), odds(generation.tokens[i].logprob)) for i, label in labels]
+        reply.row(menu("Look at a token, or branch", DetailsCog.inspect.id(*here, position), options))
+
+    pages = [(p, s) for p, g in enumerate(run.generations) for s in range(0, len(g.tokens) or 1, _PAGE)]
+    number = pages.index((position, start))
+    if len(pages) > 1:
+        reply.row(
+            *(
+                button(_page_name(run, position, *pages[n]).join(arrows), DetailsCog.turn_page.id(*here, *pages[n]))
+                for n, arrows in ((number - 1, ("◀ ", "")), (number + 1, ("", " ▶")))
+                if 0 <= n < len(pages)
+            )
+        )
+    reply.row(
+        button("Continue", DetailsCog.go_on.id(*here, position), ButtonStyle.primary),
+        button("Analyse", DetailsCog.analyse.id(*here, position, start)),
+        button("Save", DetailsCog.save.id(*here)),
+    )
+    if run.author_id == context.viewer.user_id:
+        last = button("Delete", DetailsCog.ask_delete.id(run.id), ButtonStyle.danger)
+    elif context.has_gallery and can_remove(run, context.viewer):
+        last = button("Remove", ModerationCog.ask_remove.id(*here), ButtonStyle.danger)
+    else:
+        last = None
+    return reply.row(button("Report", ModerationCog.ask_reason.id(*here)), last)
+
+
+def token_view(run: Run, context: ViewContext, position: int, index: int, picked: int | None = None) -> Reply:
+    """Show one token among its alternatives. Once one is picked, offer to go on from it."""
+    generation, mask, here = run.generations[position], context.mask, (run.id, context.origin_message_id, position)
+    decoded, subject = decode_masked(generation, mask), generation.tokens[index]
+    before = clip_start(one_line(decoded.prompt + "".join(decoded.tokens[:index])), 120)
+    drawn = (
+        "It was chosen, not drawn."
+        if subject.chance is None
+        else f"Its chance in the draw was {percent(subject.chance)}."
+    )
+    reply = Reply().text(
+        f"### #{run.id} · token {index + 1}",
+        code_block(before + "▁"),
+        f"Next came {code_span(token_labels(generation, decoded)[index], 70)}: **{odds(subject.logprob)}**.",
+        f"Rank {subject.rank:,} from the top and {subject.rank_from_bottom:,} from the bottom. {drawn}",
+    )
+    options: dict[int, tuple[int, str, str]] = {}
+    for name, others in (("Likeliest", subject.likeliest), ("Least likely", subject.unlikeliest)):
+        labels = {other: lone_label(generation.model, other.id, mask) for other in others}
+        reply.text(f"**{name}**", table([(labels[o], f"1 in {short_odds(o.logprob)}") for o in others], "<>"))
+        for other, label in labels.items():
+            options.setdefault(other.id, (other.id, clip(label, 50), f"{name} · {odds(other.logprob)}"))
+    reply.row(menu("Branch: pick another token", DetailsCog.pick.id(*here, index), options.values(), picked))
+    if picked is not None:
+        reply.row(
+            button("Go on normally", DetailsCog.branch.id(*here, index, picked, False), ButtonStyle.primary),
+            button("Go on inverted", DetailsCog.branch.id(*here, index, picked, True), ButtonStyle.primary),
+        )
+    return reply.row(button("◀ Back", DetailsCog.turn_page.id(*here, index - index % _PAGE)))
+
+
+def analysis_view(run: Run, context: ViewContext, position: int, start: int) -> Reply:
+    generation = run.generations[position]
+    reply = Reply(f"### #{run.id} · What did it dig up?")
+    if found := analyse(generation):
+        if context.can_attach:
+            reply.pictures(analysis.chart(found))
+        lines = [
+            f"- **{line.heading}:** {line.examples}" for line in analysis.lines(generation, found, context.mask, _quote)
+        ]
+        reply.text(*lines, f"-# {analysis.CAVEAT}")
+    else:
+        reply.text(analysis.NOTHING)
+    return reply.row(button("◀ Back", DetailsCog.turn_page.id(run.id, context.origin_message_id, position, start)))
+
+
+def _quote(label: str) -> str:
+    return code_span(label, len(label))
+
+
+def _page_name(run: Run, current: int, position: int, start: int) -> str:
+    generation = run.generations[position]
+    if position != current:
+        return generation.request.sampler.name
+    return f"Tokens {start + 1}–{min(start + _PAGE, len(generation.tokens))}"
+
+
+def _token_table(generation: Generation, mask: Mask, start: int, size: int) -> str:
+    """List tokens with their odds and the model's first choice, narrow enough for a phone."""
+    labels = token_labels(generation, decode_masked(generation, mask))
+    rows = [("#", "token", "1 in", "expected")]
+    for index, token in enumerate(generation.tokens[start : start + size], start):
+        expected = "✓" if token.rank == 1 else lone_label(generation.model, token.likeliest[0].id, mask)
+        rows.append((str(index + 1), labels[index], short_odds(token.logprob), clip(expected, 8)))
+    return table(rows, "><><")

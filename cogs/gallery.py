@@ -1,4 +1,4 @@
-"""`/gallery`. Browsing is private, so that a withdrawn or deleted result lingers in no channel."""
+"""`/gallery` and stars. Browsing is private, so that a withdrawn or deleted result lingers in no channel."""
 
 from collections.abc import Callable
 from typing import Literal
@@ -7,32 +7,41 @@ import discord
 from discord import app_commands
 from discord.app_commands import Choice, Range
 
-from bot.errors import UserError
-from bot.render.captions import glimpse
-from bot.render.odds import count
-from bot.render.text import clip, code_span, one_line
-from bot.service.gallery import PAGE_LEADERS, Page
-from bot.service.writer import well_formed
-from bot.types import Run, Shelf
-from cogs.ui import cards
-from cogs.ui.actions import Action, Button, button, handles
+from antilang.errors import UserError
+from antilang.generator import well_formed
+from antilang.render.odds import count
+from antilang.render.text import clip, one_line
+from bot.domain.community import MAX_QUERY_CHARS, Listing, Page
+from bot.domain.runs import Run
+from bot.safety.masking import Mask
+from bot.service.gallery import PAGE_LEADERS
+from cogs.results import result_view, run_buttons
+from cogs.sharing import SharingCog
+from cogs.ui import captions
+from cogs.ui.captions import glimpse
+from cogs.ui.cards import add_run
 from cogs.ui.cog import Cog
+from cogs.ui.context import ViewContext
+from cogs.ui.controls import control
+from cogs.ui.markdown import code_span
 from cogs.ui.reply import Reply, compose, think_privately
-from cogs.ui.scene import Scene
+from cogs.ui.widgets import Button, button
 
 _EMPTY = "Nothing here yet. Make something with /antilang, and press Share."
 _HEADINGS = {
-    Shelf.TOP_WEEK: "Top of the week",
-    Shelf.TOP_MONTH: "Top of the month",
-    Shelf.TOP_ALL: "Top of all time",
-    Shelf.NEW: "Newest finds",
-    Shelf.SEARCH: "Search",
-    Shelf.MINE: "Your results",
+    Listing.TOP_WEEK: "Top of the week",
+    Listing.TOP_MONTH: "Top of the month",
+    Listing.TOP_ALL: "Top of all time",
+    Listing.NEW: "Newest finds",
+    Listing.SEARCH: "Search",
+    Listing.MINE: "Your results",
 }
-_PERIODS = {"week": Shelf.TOP_WEEK, "month": Shelf.TOP_MONTH, "all time": Shelf.TOP_ALL}
+_PERIODS = {"week": Listing.TOP_WEEK, "month": Listing.TOP_MONTH, "all time": Listing.TOP_ALL}
 
 
-class Gallery(Cog):
+class GalleryCog(Cog):
+    """Browsing a server's finds, and starring them."""
+
     gallery = app_commands.Group(name="gallery", description="This server's best finds, and your own results")
 
     @gallery.command()
@@ -41,33 +50,33 @@ class Gallery(Cog):
         self, interaction: discord.Interaction, period: Literal["week", "month", "all time"] = "week"
     ) -> None:
         """The finds with the most stars."""
-        await self.shelf(interaction, _PERIODS[period], 0)
+        await self._show_listing(interaction, _PERIODS[period], 0)
 
     @gallery.command()
     async def new(self, interaction: discord.Interaction) -> None:
         """The newest finds."""
-        await self.shelf(interaction, Shelf.NEW, 0)
+        await self._show_listing(interaction, Listing.NEW, 0)
 
     @gallery.command()
     @app_commands.describe(text="Part of a title or a text")
-    async def search(self, interaction: discord.Interaction, text: Range[str, 1, 40]) -> None:
+    async def search(self, interaction: discord.Interaction, text: Range[str, 1, MAX_QUERY_CHARS]) -> None:
         """Search this server's finds."""
-        await self.shelf(interaction, Shelf.SEARCH, 0, well_formed(text))
+        await self._show_listing(interaction, Listing.SEARCH, 0, well_formed(text))
 
     @gallery.command()
     async def mine(self, interaction: discord.Interaction) -> None:
         """Your own results, shared or not."""
-        await self.shelf(interaction, Shelf.MINE, 0)
+        await self._show_listing(interaction, Listing.MINE, 0)
 
     @gallery.command()
     async def random(self, interaction: discord.Interaction) -> None:
         """A find picked at random."""
-        await self.another(interaction)
+        await self._show_random(interaction)
 
     @gallery.command()
     async def leaders(self, interaction: discord.Interaction) -> None:
         """The members whose finds have the most stars."""
-        await self.ranking(interaction, 0)
+        await self._show_leaders(interaction, 0)
 
     @gallery.command()
     @app_commands.describe(number="The number after # under a result. Type words to look it up")
@@ -76,69 +85,132 @@ class Gallery(Cog):
         digits = number.strip().removeprefix("#")
         if not digits.isdecimal() or len(digits) > 18:
             raise UserError("Give a result's number, such as 42, or pick one of the suggestions.")
-        await self.open(interaction, int(digits))
+        await self._show_run(interaction, int(digits))
 
     @show.autocomplete("number")
     async def suggest(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
-        scene = self.scene(interaction)
-        runs = await self.service.gallery.suggest(scene.viewer, typed, 10) if scene.has_gallery else []
-        return [Choice(name=clip(f"#{run.id} {_name(run, scene)}", 50), value=str(run.id)) for run in runs]
+        context = self.context(interaction)
+        runs = await self.service.gallery.suggest(context.viewer, typed, 10) if context.has_gallery else []
+        return [Choice(name=clip(f"#{run.id} {_name(run, context)}", 50), value=str(run.id)) for run in runs]
 
-    @handles(Action.OPEN)
+    @control("open")
     async def open(self, interaction: discord.Interaction, run_id: int) -> None:
-        scene, run = await self.open_run(interaction, run_id)
-        await think_privately(interaction)
-        await (await compose(cards.find, run, scene)).show(interaction)
+        await self._show_run(interaction, run_id)
 
-    @handles(Action.SHELF)
-    async def shelf(self, interaction: discord.Interaction, shelf: int, number: int, query: str = "") -> None:
-        scene = await self._browse(interaction, anywhere=shelf == Shelf.MINE)
-        page = await self.service.gallery.page(scene.viewer, Shelf(shelf), number, query)
-        await (await compose(listing, page, Shelf(shelf), number, query, scene)).show(interaction)
+    @control("shelf")
+    async def turn_page(self, interaction: discord.Interaction, listing: Listing, number: int, query: str = "") -> None:
+        await self._show_listing(interaction, listing, number, query)
 
-    @handles(Action.RANDOM)
+    @control("random")
     async def another(self, interaction: discord.Interaction) -> None:
-        scene = await self._browse(interaction)
-        run = await self.service.gallery.random(scene.viewer)
-        reply = await compose(cards.find, run, scene, at_random=True) if run else Reply(_EMPTY)
+        await self._show_random(interaction)
+
+    @control("leaders")
+    async def turn_leaders(self, interaction: discord.Interaction, number: int) -> None:
+        await self._show_leaders(interaction, number)
+
+    @control("star")
+    async def star_in_gallery(self, interaction: discord.Interaction, run_id: int, at_random: bool) -> None:
+        await interaction.response.defer()
+        run, _ = await self._toggle_star(interaction, run_id)
+        await (await compose(find_view, run, self.context(interaction), at_random=at_random)).show(interaction)
+
+    @control("post_star")
+    async def star_post(self, interaction: discord.Interaction, run_id: int, _post_id: int) -> None:
+        await think_privately(interaction)
+        run, starred = await self._toggle_star(interaction, run_id)
+        total = f"It has {count(run.share.stars if run.share else 0, 'star')}."
+        text = (
+            f"You starred #{run_id}. {total} Press again to take it back."
+            if starred
+            else f"You took your star back. {total}"
+        )
+        await Reply(text).show(interaction)
+
+    async def _toggle_star(self, interaction: discord.Interaction, run_id: int) -> tuple[Run, bool]:
+        run, starred = await self.service.gallery.star(self.context(interaction).viewer, run_id)
+        self.publisher.sync_soon(run.guild_id or 0)
+        return run, starred
+
+    async def _show_run(self, interaction: discord.Interaction, run_id: int) -> None:
+        context, run = await self.open_run(interaction, run_id)
+        await think_privately(interaction)
+        await (await compose(find_view, run, context)).show(interaction)
+
+    async def _show_listing(
+        self, interaction: discord.Interaction, listing: Listing, number: int, query: str = ""
+    ) -> None:
+        context = await self._browse(interaction, anywhere=listing is Listing.MINE)
+        page = await self.service.gallery.page(context.viewer, listing, number, query)
+        await (await compose(listing_view, page, listing, number, query, context)).show(interaction)
+
+    async def _show_random(self, interaction: discord.Interaction) -> None:
+        context = await self._browse(interaction)
+        run = await self.service.gallery.random(context.viewer)
+        reply = await compose(find_view, run, context, at_random=True) if run else Reply(_EMPTY)
         await reply.show(interaction)
 
-    @handles(Action.LEADERS)
-    async def ranking(self, interaction: discord.Interaction, number: int) -> None:
-        scene = await self._browse(interaction)
-        page = await self.service.gallery.leaders(scene.viewer, number)
+    async def _show_leaders(self, interaction: discord.Interaction, number: int) -> None:
+        context = await self._browse(interaction)
+        page = await self.service.gallery.leaders(context.viewer, number)
         lines = [
             f"**{rank}.** <@{leader.user_id}> · ⭐ {leader.stars:,} from {count(leader.shares, 'find')}"
             for rank, leader in enumerate(page.items, number * PAGE_LEADERS + 1)
         ]
-        turns = _turns(number, page.more, Action.LEADERS.id)
+        turns = _turns(number, page.more, GalleryCog.turn_leaders.id)
         await Reply().text("### Leaders", *lines or [_EMPTY]).row(*turns).show(interaction)
 
-    async def _browse(self, interaction: discord.Interaction, *, anywhere: bool = False) -> Scene:
+    async def _browse(self, interaction: discord.Interaction, *, anywhere: bool = False) -> ViewContext:
         """Acknowledge so that a command opens a private message, and a button turns the page in it."""
-        scene = self.scene(interaction)
+        context = self.context(interaction)
         if not anywhere:
-            scene.require_gallery()
+            context.require_gallery()
         await interaction.response.defer(ephemeral=True)
-        return scene
+        return context
 
 
-def listing(page: Page[Run], shelf: Shelf, number: int, query: str, scene: Scene) -> Reply:
-    sought = f" for {code_span(scene.mask(query), 60)}" if query else ""
-    reply = Reply(f"### {_HEADINGS[shelf]}{sought}" + (f" · page {number + 1}" if number or page.more else ""))
+def find_view(run: Run, context: ViewContext, *, at_random: bool = False) -> Reply:
+    """Show a run as the gallery does, whether or not it is shared."""
+    if run.share is None or not context.is_home_of(run):
+        return result_view(run, context)
+    own = run.author_id == context.viewer.user_id
+    return (
+        add_run(Reply(_byline(run, context.mask)), run, context.mask, can_attach=context.can_attach)
+        .row(
+            button(f"⭐ {run.share.stars:,}", GalleryCog.star_in_gallery.id(run.id, at_random), enabled=not own),
+            *run_buttons(run),
+            button("Withdraw", SharingCog.withdraw.id(run.id)) if own else None,
+        )
+        .row(button("Another", GalleryCog.another.id()) if at_random else None)
+    )
+
+
+def gallery_post_view(run: Run, post_id: int, mask: Mask) -> Reply:
+    stars = run.share.stars if run.share else 0
+    star = button(f"⭐ {stars:,}", GalleryCog.star_post.id(run.id, post_id))
+    return add_run(Reply(_byline(run, mask)), run, mask, can_attach=True).row(star, *run_buttons(run))
+
+
+def _byline(run: Run, mask: Mask) -> str:
+    return " · ".join(filter(None, [captions.title(run, mask), f"found by <@{run.author_id}>"]))
+
+
+def listing_view(page: Page[Run], listing: Listing, number: int, query: str, context: ViewContext) -> Reply:
+    sought = f" for {code_span(context.mask(query), 60)}" if query else ""
+    reply = Reply(f"### {_HEADINGS[listing]}{sought}" + (f" · page {number + 1}" if number or page.more else ""))
     for run in page.items:
         stars = f" · ⭐ {run.share.stars:,}" if run.share else ""
-        if shelf is Shelf.MINE:
-            about = f"<t:{run.created_at}:R>" + " · private" * (run.private and not run.share)
+        if listing is Listing.MINE:
+            about = f"<t:{run.created_at}:R>" + (" · private" if run.private and not run.share else "")
         else:
-            about = cards.byline(run, scene.mask)
+            about = _byline(run, context.mask)
         # A member's own list spans channels, and this one may not be the place for that text.
-        hidden = run.age_restricted and not scene.viewer.age_restricted
-        text = "-# From an age-restricted channel" if hidden else code_span(glimpse(run, scene.mask, 70), 70)
-        reply.entry(f"**#{run.id}**{stars} · {about}\n{text}", button("Open", Action.OPEN.id(run.id)))
+        hidden = run.age_restricted and not context.viewer.age_restricted
+        text = "-# From an age-restricted channel" if hidden else code_span(glimpse(run, context.mask, 70), 70)
+        reply.entry(f"**#{run.id}**{stars} · {about}\n{text}", button("Open", GalleryCog.open.id(run.id)))
     if not page.items:
         reply.text("Nothing matches." if query else _EMPTY)
-    return reply.row(*_turns(number, page.more, lambda to: Action.SHELF.id(shelf, to, text=query)))
+    return reply.row(*_turns(number, page.more, lambda to: GalleryCog.turn_page.id(listing, to, query)))
 
 
 def _turns(number: int, more: bool, link: Callable[[int], str]) -> tuple[Button | None, Button | None]:
@@ -148,7 +220,7 @@ def _turns(number: int, more: bool, link: Callable[[int], str]) -> tuple[Button 
     )
 
 
-def _name(run: Run, scene: Scene) -> str:
+def _name(run: Run, context: ViewContext) -> str:
     return (
-        one_line(scene.mask(run.share.title)) if run.share and run.share.title else glimpse(run, scene.mask, 40)
+        one_line(context.mask(run.share.title)) if run.share and run.share.title else glimpse(run, context.mask, 40)
     ).strip()

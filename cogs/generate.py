@@ -1,30 +1,31 @@
-"""`/antilang`, `/compare` and `/generate`, with Stop and Again."""
+"""`/antilang`, `/compare` and `/generate`."""
 
 import discord
 from discord import app_commands
 from discord.app_commands import Choice
 
-from bot.types import BottomK, Normal, Sampler
-from cogs.ui import cog
-from cogs.ui.actions import Action, handles
-from cogs.ui.cog import Cog, Count, ModelName, Seed, Temperature, Text, TopK, TopP, offers_models, unquote
-from cogs.ui.delivery import deliver
+from antilang.samplers import BottomK, Normal, Sampler
+from cogs.ui import options
+from cogs.ui.cog import Cog
+from cogs.ui.options import Count, ModelName, Seed, Temperature, Text, TopK, TopP, offers_models, unquote
 
 _NORMAL = Normal()
 _SUGGESTED_K = {5: "the original experiment", 1000: "more variety", 25000: "real words appear"}
 
 _describe_run = app_commands.describe(
-    prompt=cog.PROMPT,
+    prompt=options.PROMPT,
     max_new_tokens="How many tokens to write",
     seed="Replay a result: its seed is in Details",
-    model=cog.MODEL,
-    private=cog.PRIVATE,
+    model=options.MODEL,
+    private=options.PRIVATE,
 )
-_describe_normal = app_commands.describe(temperature=cog.TEMPERATURE, top_k=cog.TOP_K, top_p=cog.TOP_P)
+_describe_normal = app_commands.describe(temperature=options.TEMPERATURE, top_k=options.TOP_K, top_p=options.TOP_P)
 _describe_inverted = app_commands.describe(bottom_k="Draw from this many of the least likely tokens (5)")
 
 
-class Generate(Cog):
+class GenerateCog(Cog):
+    """The commands that make a result."""
+
     async def suggest_k(self, _: discord.Interaction, typed: str) -> list[Choice[int]]:
         own = [int(typed)] if str(typed).isdecimal() and 0 < int(typed) <= 1_000_000 else []
         return [
@@ -92,16 +93,6 @@ class Generate(Cog):
         """Continue a text the normal way."""
         await self._run(interaction, prompt, [Normal(temperature, top_k, top_p)], max_new_tokens, seed, model, private)
 
-    @handles(Action.AGAIN)
-    async def again(self, interaction: discord.Interaction, run_id: int) -> None:
-        scene, run = await self.open_run(interaction, run_id)
-        await deliver(self.service, interaction, scene, self.service.runs.again(scene.viewer, run))
-
-    @handles(Action.STOP)
-    async def stop(self, interaction: discord.Interaction, key: int) -> None:
-        self.service.desk.stop(key, interaction.user.id)
-        await interaction.response.defer()
-
     async def _run(
         self,
         interaction: discord.Interaction,
@@ -112,6 +103,8 @@ class Generate(Cog):
         model: str | None,
         private: bool,
     ) -> None:
-        scene = self.scene(interaction)
-        order = self.service.desk.order(scene.viewer, unquote(prompt), samplers, max_new_tokens, seed, model, private)
-        await deliver(self.service, interaction, scene, order)
+        context = self.context(interaction)
+        run_request = self.service.models.run_request(
+            context.viewer, unquote(prompt), samplers, max_new_tokens, seed, model, private
+        )
+        await self.delivery.deliver(interaction, context, run_request)

@@ -1,20 +1,15 @@
 """`/privacy`."""
 
-import asyncio
-
 import discord
 from discord import app_commands
 
-from bot.render.archive import Archive
-from bot.render.odds import count
-from bot.service.explorer import KEPT_DAYS
-from bot.service.privacy import SERVER_KEPT_DAYS
-from cogs.publisher import PublishingCog
-from cogs.ui import cards
-from cogs.ui.actions import Action, handles
+from antilang.render.odds import count
+from bot.domain.explorations import KEPT_DAYS
+from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL
+from cogs.ui.cog import Cog
+from cogs.ui.confirmation import confirmation
+from cogs.ui.controls import control
 from cogs.ui.reply import Reply, think_privately
-
-_BATCH = 10
 
 _ABOUT = f"""\
 ### What the bot keeps, and why
@@ -24,7 +19,7 @@ They make the buttons and /gallery mine work, and stay until you delete them.
 **An unfinished /explore**, for {KEPT_DAYS} days after its last step.
 
 It reads no messages, never stores scored text, trains nothing on your words and sells nothing. \
-A server's data is erased {SERVER_KEPT_DAYS} days after the bot is removed from it.
+A server's data is erased {KEPT_DAYS_AFTER_REMOVAL} days after the bot is removed from it.
 
 **/privacy export** sends you all of it, and **/privacy delete** erases it."""
 
@@ -36,38 +31,36 @@ _WARNING = (
 )
 
 
-class Privacy(PublishingCog):
+class PrivacyCog(Cog):
+    """A member reads, exports and erases their data."""
+
     privacy = app_commands.Group(name="privacy", description="What the bot keeps about you")
 
     @privacy.command()
     async def about(self, interaction: discord.Interaction) -> None:
         """What is kept, and why."""
         contact = self.service.config.contact
-        await Reply().text(_ABOUT, contact and f"**Operator and policy:** {contact}").whisper(interaction)
+        await Reply().text(_ABOUT, contact and f"**Operator and policy:** {contact}").send_ephemeral(interaction)
 
     @privacy.command()
     async def export(self, interaction: discord.Interaction) -> None:
         """Get all of your data as a file."""
-        scene = self.scene(interaction)
-        scene.require_files()
+        context = self.context(interaction)
+        context.require_files()
         await think_privately(interaction)
-        account = await self.service.privacy.account(interaction.user.id)
-        archive = await asyncio.to_thread(Archive, account, scene.mask, interaction.filesize_limit)
-        await Reply(f"Your data, with {count(len(account.run_ids), 'result')}, follows as JSON in a zip file.").show(
-            interaction
-        )
-        for start in range(0, len(account.run_ids), _BATCH):
-            for run in await self.service.runs.visible(scene.viewer, account.run_ids[start : start + _BATCH]):
-                if full := await asyncio.to_thread(archive.add, run):
-                    await Reply().file(*full).whisper(interaction)
-        await Reply().file(*archive.close()).whisper(interaction)
+        runs = await self.service.privacy.count_runs(interaction.user.id)
+        await Reply(f"Your data, with {count(runs, 'result')}, follows as JSON in a zip file.").show(interaction)
+        async for name, data in self.service.privacy.export(
+            interaction.user.id, context.mask, interaction.filesize_limit
+        ):
+            await Reply().file(name, data).send_ephemeral(interaction)
 
     @privacy.command()
     async def delete(self, interaction: discord.Interaction) -> None:
         """Erase all of your data."""
-        await cards.confirmation(_WARNING, "Erase everything", Action.ERASE.id()).whisper(interaction)
+        await confirmation(_WARNING, "Erase everything", PrivacyCog.erase.id()).send_ephemeral(interaction)
 
-    @handles(Action.ERASE)
+    @control("erase")
     async def erase(self, interaction: discord.Interaction) -> None:
         await Reply("Erasing…").show(interaction)
         scrubbed = await self.service.privacy.erase(interaction.user.id)

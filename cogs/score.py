@@ -6,27 +6,30 @@ import re
 import discord
 from discord import app_commands
 
-from bot.render import captions
-from bot.render.heatmap import PAGE, heat_map
-from bot.render.odds import count
-from bot.service import Service
-from bot.types import Generation
-from cogs.ui import cog
-from cogs.ui.cog import Cog, ModelName, Text, offers_models, unquote
-from cogs.ui.delivery import working
+from antilang.generation import Generation
+from antilang.render import wording
+from antilang.render.decoding import decode_masked
+from antilang.render.heatmap import PAGE, heat_map
+from antilang.render.odds import count, odds
+from cogs.ui import captions, options
+from cogs.ui.cog import App, Cog
+from cogs.ui.context import ViewContext
+from cogs.ui.markdown import code_block, code_span, excerpt, small
+from cogs.ui.options import ModelName, Text, offers_models, unquote
 from cogs.ui.reply import Reply, compose
-from cogs.ui.scene import Scene
 
 _MOST_IMAGES = 10
 
 
-class Score(Cog):
-    def __init__(self, service: Service) -> None:
-        super().__init__(service)
+class ScoreCog(Cog):
+    """The odds of a text that a member gives."""
+
+    def __init__(self, app: App) -> None:
+        super().__init__(app)
         self.menus = [app_commands.ContextMenu(name="Score this", callback=self.score_message)]
 
     @app_commands.command()
-    @app_commands.describe(text="Any text", model=cog.MODEL, private=cog.PRIVATE)
+    @app_commands.describe(text="Any text", model=options.MODEL, private=options.PRIVATE)
     @offers_models
     async def score(
         self, interaction: discord.Interaction, text: Text, model: ModelName | None = None, private: bool = False
@@ -41,11 +44,11 @@ class Score(Cog):
         await self._score(interaction, text, None, private=True)
 
     async def _score(self, interaction: discord.Interaction, text: str, model: str | None, *, private: bool) -> None:
-        scene = self.scene(interaction)
-        request = self.service.writer.scoring(self.service.desk.model(scene.viewer, model), text)
-        async with working(self.service, interaction, scene, [request], private=private) as work:
-            (generation,) = await work.ticket.result(whole=True)
-        await (await compose(card, generation, scene)).show(interaction)
+        context = self.context(interaction)
+        request = self.service.models.scoring(context.viewer, text, model)
+        async with self.delivery.working(interaction, context, [request], private=private) as work:
+            (generation,) = await work.active.result(whole=True)
+        await (await compose(score_view, generation, context)).show(interaction)
 
 
 def _text_of(message: discord.Message) -> str:
@@ -56,9 +59,16 @@ def _text_of(message: discord.Message) -> str:
     return next(filter(None, texts), "")
 
 
-def card(generation: Generation, scene: Scene) -> Reply:
-    reply, length = Reply(captions.score(generation, scene.mask)), len(generation.tokens)
-    if scene.can_attach:
+def score_view(generation: Generation, context: ViewContext) -> Reply:
+    surprise, logprob = wording.most_surprising(generation, context.mask)
+    reply, length = Reply(), len(generation.tokens)
+    reply.text(
+        code_block(excerpt(decode_masked(generation, context.mask), captions.SHOWN_CHARS)[0]),
+        captions.typical(generation),
+        f"Most surprising: {code_span(surprise, 40)}, **{odds(logprob)}**",
+        *map(small, wording.backoff_notes(token.backoff for token in generation.tokens)),
+    )
+    if context.can_attach:
         size = max(PAGE, math.ceil(length / _MOST_IMAGES))
-        reply.pictures(*(heat_map([generation], scene.mask, start, size) for start in range(0, length, size)))
+        reply.pictures(*(heat_map([generation], context.mask, start, size) for start in range(0, length, size)))
     return reply.text(f"-# {count(length, 'token')} · {generation.model.label} · not stored")

@@ -6,18 +6,19 @@ import discord
 from discord import app_commands
 from discord.app_commands import Range
 
-from bot.errors import UserError
-from bot.render.text import code_span
-from bot.service.writer import well_formed
-from cogs.publisher import PublishingCog, missing_permissions
-from cogs.ui.cog import Count, ModelName, offers_models
+from antilang.errors import UserError
+from antilang.generator import well_formed
+from bot.domain.guilds import MAX_COOLDOWN_SECONDS
+from cogs.ui.channels import is_public, missing_permissions
+from cogs.ui.cog import Cog
+from cogs.ui.markdown import code_span
+from cogs.ui.options import Count, ModelName, offers_models
 from cogs.ui.reply import Reply, think_privately
-from cogs.ui.scene import is_public
-
-_MOST_WORDS, _WORD_LENGTHS = 60, range(2, 31)
 
 
-class Settings(PublishingCog):
+class SettingsCog(Cog):
+    """The `/settings` commands."""
+
     settings = app_commands.Group(
         name="settings",
         description="Set the bot up for this server",
@@ -35,7 +36,7 @@ class Settings(PublishingCog):
     @settings.command()
     async def show(self, interaction: discord.Interaction) -> None:
         """See this server's settings."""
-        await self._summary(interaction).whisper(interaction)
+        await self._summary(interaction).send_ephemeral(interaction)
 
     @settings.command()
     @app_commands.describe(channel="Leave it out to stop posting")
@@ -58,19 +59,18 @@ class Settings(PublishingCog):
     @offers_models
     async def model(self, interaction: discord.Interaction, model: ModelName | None = None) -> None:
         """Choose the default model."""
-        await self._change(interaction, model=model and self.service.writer.model(model).name)
+        viewer = self.context(interaction).viewer
+        await self._change(interaction, model=model and self.service.models.choose(viewer, model).name)
 
     @settings.command()
     @app_commands.describe(cap="Leave it out for the bot's own limit")
     async def tokens(self, interaction: discord.Interaction, cap: Count | None = None) -> None:
         """Lower the most tokens that a member may ask for."""
-        if cap and cap > (limit := self.service.config.max_new_tokens):
-            raise UserError(f"The cap can only be lower than the bot's own limit of {limit:,}.")
         await self._change(interaction, max_new_tokens=cap)
 
     @settings.command()
     @app_commands.describe(seconds="0 turns it off")
-    async def cooldown(self, interaction: discord.Interaction, seconds: Range[int, 0, 3600]) -> None:
+    async def cooldown(self, interaction: discord.Interaction, seconds: Range[int, 0, MAX_COOLDOWN_SECONDS]) -> None:
         """Make each member wait between requests."""
         await self._change(interaction, cooldown=seconds)
 
@@ -78,19 +78,15 @@ class Settings(PublishingCog):
     @app_commands.describe(words="Separated by commas. They are hidden inside longer words too")
     async def mask(self, interaction: discord.Interaction, words: Range[str, 1, 1000]) -> None:
         """Hide more words in this server."""
-        masked = tuple(dict.fromkeys([*self._masked(interaction), *_words(words)]))
-        if len(masked) > _MOST_WORDS or any(len(word) not in _WORD_LENGTHS for word in masked):
-            raise UserError(f"A server can mask {_MOST_WORDS} words of 2 to 30 characters, separated by commas.")
+        masked = self.service.guilds.with_masked_words(interaction.guild_id or 0, _words(words))
         await self._change(interaction, masked_words=masked)
 
     @settings.command()
     @app_commands.describe(words="Separated by commas")
     async def unmask(self, interaction: discord.Interaction, words: Range[str, 1, 1000]) -> None:
         """Take words off this server's own list."""
-        masked, unwanted = self._masked(interaction), set(_words(words))
-        if not unwanted.issubset(masked):
-            raise UserError("Not all of those are on this server's own list. The built-in list cannot be shortened.")
-        await self._change(interaction, masked_words=tuple(word for word in masked if word not in unwanted))
+        masked = self.service.guilds.without_masked_words(interaction.guild_id or 0, _words(words))
+        await self._change(interaction, masked_words=masked)
 
     @settings.command(name="age-restricted")
     @app_commands.describe(masking="False shows every word there")
@@ -98,18 +94,15 @@ class Settings(PublishingCog):
         """Turn masking on or off in age-restricted channels."""
         await self._change(interaction, unmask_age_restricted=not masking)
 
-    def _masked(self, interaction: discord.Interaction) -> tuple[str, ...]:
-        return self.service.servers.settings(interaction.guild_id).masked_words
-
     async def _change(self, interaction: discord.Interaction, **changes: Any) -> None:  # noqa: ANN401
-        self.scene(interaction).require_gallery()
+        self.context(interaction).require_gallery()
         await think_privately(interaction)
-        await self.service.servers.change(interaction.guild_id or 0, **changes)
-        self.publisher.nudge(interaction.guild_id or 0)
+        await self.service.guilds.change(interaction.guild_id or 0, **changes)
+        self.publisher.sync_soon(interaction.guild_id or 0)
         await self._summary(interaction, "Saved.").show(interaction)
 
     def _summary(self, interaction: discord.Interaction, news: str = "") -> Reply:
-        settings, viewer = self.service.servers.settings(interaction.guild_id), self.scene(interaction).viewer
+        settings, viewer = self.service.guilds.settings(interaction.guild_id), self.context(interaction).viewer
 
         def channel(channel_id: int | None, otherwise: str) -> str:
             found = interaction.client.get_channel(channel_id or 0)
@@ -124,8 +117,8 @@ class Settings(PublishingCog):
             "### Settings",
             f"**Gallery channel:** {channel(settings.gallery_channel_id, 'none; finds are in /gallery')}",
             f"**Reports channel:** {channel(settings.reports_channel_id, 'none; reports wait in /reports')}",
-            f"**Default model:** {self.service.desk.model(viewer, None).label}",
-            f"**Token cap:** {self.service.desk.token_cap(viewer):,}",
+            f"**Default model:** {self.service.models.choose(viewer, None).label}",
+            f"**Token cap:** {self.service.guilds.token_cap(viewer.guild_id):,}",
             f"**Cooldown:** {f'{settings.cooldown} s' if settings.cooldown else 'none'}",
             f"**Extra masked words:** {f'||{words}||' if words else 'none'}",
             f"**Masking in age-restricted channels:** {'off' if settings.unmask_age_restricted else 'on'}",

@@ -1,87 +1,70 @@
-"""Share, Withdraw and stars."""
+"""Share and Withdraw."""
 
 import discord
 from discord import ButtonStyle
 
-from bot.render.odds import count
-from bot.types import Run
-from cogs.publisher import PublishingCog, missing_permissions
-from cogs.ui import cards
-from cogs.ui.actions import Action, answers, button, field, handles, show_form
-from cogs.ui.reply import Reply, compose, think_privately
-from cogs.ui.scene import is_open_to_all
+from bot.domain.runs import MAX_TITLE_CHARS, Run
+from cogs.ui.channels import is_open_to_all, missing_permissions
+from cogs.ui.cog import Cog
+from cogs.ui.confirmation import confirmation
+from cogs.ui.controls import control
+from cogs.ui.reply import Reply, think_privately
+from cogs.ui.widgets import answers, button, field, show_form
 
 
-class Sharing(PublishingCog):
-    @handles(Action.ASK_SHARE)
+class SharingCog(Cog):
+    """An author puts a run into the gallery, or takes it out."""
+
+    @control("ask_share")
     async def ask(self, interaction: discord.Interaction, run_id: int) -> None:
-        scene = self.scene(interaction)
-        scene.require_gallery()
-        run = await self.service.gallery.shareable(scene.viewer, run_id)
+        context = self.context(interaction)
+        context.require_gallery()
+        run = await self.service.gallery.shareable(context.viewer, run_id)
         if run.share:
-            await _withdrawable(f"#{run.id} is already in the gallery.", run.id).whisper(interaction)
+            await _withdrawable(f"#{run.id} is already in the gallery.", run.id).send_ephemeral(interaction)
         elif doubt := _reason_to_ask(run, interaction.guild):
             question = f"{doubt} Sharing shows it, prompt included, to the whole server."
-            await cards.confirmation(question, "Share it", Action.ASK_TITLE.id(run.id), ButtonStyle.primary).whisper(
-                interaction
-            )
+            await confirmation(
+                question, "Share it", SharingCog.ask_title.id(run.id), ButtonStyle.primary
+            ).send_ephemeral(interaction)
         else:
-            await self.ask_title(interaction, run.id)
+            await _show_title_form(interaction, run.id)
 
-    @handles(Action.ASK_TITLE)
+    @control("ask_title")
     async def ask_title(self, interaction: discord.Interaction, run_id: int) -> None:
-        title = field("title", "Title", "Optional. The gallery shows it with your name.", cards.TITLE_LIMIT)
-        await show_form(interaction, f"Share #{run_id} with this server", Action.SHARE.id(run_id), title)
+        await _show_title_form(interaction, run_id)
 
-    @handles(Action.SHARE)
+    @control("share")
     async def share(self, interaction: discord.Interaction, run_id: int) -> None:
         await think_privately(interaction)
-        scene, run = await self.open_run(interaction, run_id)
-        scene.require_gallery()
-        if not await self.service.gallery.share(scene.viewer, run_id, answers(interaction)["title"]):
+        context, run = await self.open_run(interaction, run_id)
+        context.require_gallery()
+        if not await self.service.gallery.share(context.viewer, run_id, answers(interaction)["title"]):
             await _withdrawable(f"#{run_id} is already in the gallery.", run_id).show(interaction)
             return
         delayed = any(post.run_id == run_id for post in await self.publisher.sync(run.guild_id))
-        channel = interaction.client.get_channel(self.service.servers.settings(run.guild_id).gallery_channel_id or 0)
+        channel = interaction.client.get_channel(self.service.guilds.settings(run.guild_id).gallery_channel_id or 0)
         await _withdrawable(f"#{run_id} is in the gallery. {_whereabouts(run, channel, delayed)}", run_id).show(
             interaction
         )
 
-    @handles(Action.WITHDRAW)
+    @control("withdraw")
     async def withdraw(self, interaction: discord.Interaction, run_id: int) -> None:
         await interaction.response.defer()
-        await self.service.gallery.withdraw(self.scene(interaction).viewer, run_id)
+        await self.service.gallery.withdraw(self.context(interaction).viewer, run_id)
         await self.publisher.sync(interaction.guild_id)
         await Reply(f"#{run_id} is out of the gallery, and its stars are gone. It is still in /gallery mine.").show(
             interaction
         )
 
-    @handles(Action.STAR)
-    async def star_in_gallery(self, interaction: discord.Interaction, run_id: int, at_random: int) -> None:
-        await interaction.response.defer()
-        run, _ = await self._toggle(interaction, run_id)
-        await (await compose(cards.find, run, self.scene(interaction), at_random=bool(at_random))).show(interaction)
 
-    @handles(Action.POST_STAR)
-    async def star_post(self, interaction: discord.Interaction, run_id: int, _post_id: int) -> None:
-        await think_privately(interaction)
-        run, starred = await self._toggle(interaction, run_id)
-        total = f"It has {count(run.share.stars if run.share else 0, 'star')}."
-        text = (
-            f"You starred #{run_id}. {total} Press again to take it back."
-            if starred
-            else f"You took your star back. {total}"
-        )
-        await Reply(text).show(interaction)
-
-    async def _toggle(self, interaction: discord.Interaction, run_id: int) -> tuple[Run, bool]:
-        run, starred = await self.service.gallery.star(self.scene(interaction).viewer, run_id)
-        self.publisher.nudge(run.guild_id or 0)
-        return run, starred
+async def _show_title_form(interaction: discord.Interaction, run_id: int) -> None:
+    title = field("title", "Title", "Optional. The gallery shows it with your name.", MAX_TITLE_CHARS)
+    await show_form(interaction, f"Share #{run_id} with this server", SharingCog.share.id(run_id), title)
 
 
 def _withdrawable(text: str, run_id: int) -> Reply:
-    return Reply(text).row(button("Withdraw", Action.WITHDRAW.id(run_id)))
+    return Reply(text).row(button("Withdraw", SharingCog.withdraw.id(run_id)))
 
 
 def _reason_to_ask(run: Run, guild: discord.Guild | None) -> str | None:

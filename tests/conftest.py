@@ -5,10 +5,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from antilang.engine.loading import load_models
+from antilang.engine.models.toy import ToyModel
+from antilang.generator import Generator
+from antilang.settings import EngineSettings
 from bot.config import Config
-from bot.engine.loading import load_models
-from bot.engine.toy import ToyModel
-from bot.service import Writer
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -32,7 +33,7 @@ def _no_logged_errors(request, caplog):
 
 @pytest.fixture(scope="session")
 def gpt2():
-    return load_models(Config(device="cpu"))[0]
+    return load_models(EngineSettings(device="cpu"))[0]
 
 
 @pytest.fixture(scope="session")
@@ -51,6 +52,12 @@ def config(tmp_path):
 
 
 @pytest.fixture
-async def writer(config, gpt2, toy):
-    async with Writer(config, [gpt2, toy]) as writer:
-        yield writer
+def real_models(request):
+    """GPT-2 if the test asks for the `gpt2` fixture, so that the others need not wait for it to load."""
+    return [request.getfixturevalue("gpt2")] if "gpt2" in request.fixturenames else []
+
+
+@pytest.fixture
+async def generator(config, real_models, toy):
+    async with Generator(config.engine, config.limits, [*real_models, toy]) as generator:
+        yield generator

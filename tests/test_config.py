@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from antilang.errors import UserError
 from bot.config import Config, load_config
-from bot.errors import UserError
 
 EXAMPLE = Path(__file__).parents[1] / "config.example.toml"
 

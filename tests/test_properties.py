@@ -10,29 +10,26 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from bot.render import export
-from bot.render.masking import UNMASKED, Mask
-from bot.service.gallery import Page
-from bot.store import Database, Store
-from bot.types import (
-    MAX_SEED,
-    BottomK,
-    Candidate,
-    Distribution,
-    Exploration,
-    Normal,
-    Order,
-    Origin,
-    Report,
-    Run,
-    Share,
-    Shelf,
-    Viewer,
-)
-from cogs import gallery, score
-from cogs.ui import board, cards, panels
+from antilang.distribution import Candidate, Distribution
+from antilang.generation import MAX_SEED
+from antilang.render import export
+from antilang.render.decoding import unmasked
+from antilang.samplers import BottomK, Normal
+from bot.domain.community import Listing, Page, Report
+from bot.domain.explorations import Exploration
+from bot.domain.runs import Origin, Run, RunRequest, Share
+from bot.domain.viewer import Viewer
+from bot.safety.masking import Mask
+from bot.store import Store
+from bot.store.database import Database
+from cogs.details import analysis_view, details_view, token_view
+from cogs.explore.cog import explore_view
+from cogs.gallery import find_view, listing_view
+from cogs.moderation import add_report
+from cogs.score import score_view
+from cogs.ui.context import ViewContext
+from cogs.ui.delivery import progress_view
 from cogs.ui.reply import Reply
-from cogs.ui.scene import Scene
 from tests.support.limits import check_message, outside_code, text_of
 from tests.support.models import written
 
@@ -53,21 +50,23 @@ def messages(model, token_ids, prompt, paired):
     generations = (written(model, prompt=prompt, ids=token_ids, sampler=Normal()),) * paired + (generation,)
     share = Share(prompt[:80], 10**6, 0)
     run = Run(10**9, BIG, BIG, BIG, BIG, False, False, Origin.BRANCH, 10**9, 0, generations, share)
-    scene, last = Scene(VIEWER, Mask(), can_attach=True, has_gallery=True), len(token_ids) - 1
+    context, last = ViewContext(VIEWER, Mask(), can_attach=True, has_gallery=True), len(token_ids) - 1
     candidates = tuple(Candidate(a.id, -300, -290, -2.9e5, 0, 0, 1e-300, None) for a in generation.tokens[0].likeliest)
     request = replace(generation.request, sampler=Normal(0.001), chosen=tuple(token_ids))
     reports = Reply()
     for number in range(3):
-        cards.add_report(reports, Report(number, 1, 1, BIG, prompt[:200], 0), run, scene.mask, age_restricted=False)
+        add_report(reports, Report(number, 1, 1, BIG, prompt[:200], 0), run, context.mask, age_restricted=False)
     return [
-        cards.find(run, scene),
-        cards.progress(BIG, None, generations, scene),
-        panels.details(run, scene, paired, last - last % 25),
-        panels.token(run, scene, paired, last, token_ids[0]),
-        panels.sources(run, scene, paired, 0),
-        score.card(generation, scene),
-        board.board(Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), scene),
-        gallery.listing(Page([replace(run, id=i) for i in range(5)], True), Shelf.SEARCH, 9, "=:" * 20, scene),
+        find_view(run, context),
+        progress_view(BIG, None, generations, context),
+        details_view(run, context, paired, last - last % 25),
+        token_view(run, context, paired, last, token_ids[0]),
+        analysis_view(run, context, paired, 0),
+        score_view(generation, context),
+        explore_view(
+            Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), context
+        ),
+        listing_view(Page([replace(run, id=i) for i in range(5)], True), Listing.SEARCH, 9, "=:" * 20, context),
         reports,
     ]
 
@@ -104,15 +103,15 @@ def test_the_store_and_the_export_round_trip_exactly(gpt2, path, token_ids, prom
 
     async def round_trip():
         async with Database.open(path) as database:
-            run = await Store(database).runs.add(Order((generation.request,)), VIEWER, BIG, [generation])
+            run = await Store(database).runs.add(RunRequest((generation.request,)), VIEWER, BIG, [generation])
             return run, await Store(database).runs.get(run.id)
 
     saved, loaded = asyncio.run(round_trip())
     assert loaded == saved
 
-    record = json.loads(export.to_json(export.result(loaded.generations, UNMASKED)))
+    record = json.loads(export.to_json(export.result(loaded.generations, unmasked)))
     assert (record["prompt"], record["seed"]) == (prompt, seed)
     assert tuple(record["prompt_ids"]) == generation.request.prompt.ids
     assert [(token["id"], token["logprob"]) for token in record["tokens"]] == [(i, logprob) for i in token_ids]
     assert record["text"] == gpt2._tokenizer.decode(token_ids, skip_special_tokens=False)
-    assert export.output_text(loaded.generations, UNMASKED).decode() == prompt + record["text"]
+    assert export.output_text(loaded.generations, unmasked).decode() == prompt + record["text"]

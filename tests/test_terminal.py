@@ -8,9 +8,9 @@ from bot.cli import main
 
 
 @pytest.fixture
-def antilang(gpt2, toy, monkeypatch, capsys):
+def antilang(request, monkeypatch, capsys):
     """Run a command in this process, with the models that the tests have already loaded."""
-    monkeypatch.setattr("bot.engine.scheduler.load_models", lambda c: [{"gpt2": gpt2, "toy": toy}[c.models[0]]])
+    monkeypatch.setattr("antilang.engine.scheduler.load_models", lambda c: [request.getfixturevalue(c.models[0])])
 
     def run(*arguments, status=0):
         assert main(list(map(str, arguments))) == status

@@ -1,43 +1,50 @@
-"""The use cases. `Writer` needs no database and serves the terminal; `Service` is everything, for the bot."""
+"""The use cases. The cogs reach the generator and the store only through these."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Self
 
+from antilang.engine import Model
+from antilang.generator import Generator
 from bot.config import Config
-from bot.engine import Model
-from bot.service.desk import Desk, Ticket
-from bot.service.explorer import Explorer
-from bot.service.gallery import Gallery
-from bot.service.moderation import Moderation
+from bot.service.admission import Admission
+from bot.service.explorer import ExploreService
+from bot.service.gallery import GalleryService
+from bot.service.guilds import GuildService
+from bot.service.models import ModelService
+from bot.service.moderation import ModerationService
 from bot.service.outbox import Outbox
-from bot.service.privacy import Privacy
-from bot.service.runs import Runs
-from bot.service.servers import Servers
-from bot.service.writer import Writer
-from bot.store import Database, Store, backup
+from bot.service.privacy import PrivacyService
+from bot.service.runs import RunService
+from bot.store import Store, backup
+from bot.store.database import Database
 
-__all__ = ["Service", "Ticket", "Writer", "backup"]
+__all__ = ["ActiveJob", "Service", "backup"]
 
 
 class Service:
-    def __init__(self, config: Config, writer: Writer, store: Store) -> None:
+    """One service for each subject, sharing a generator and a store."""
+
+    def __init__(self, config: Config, generator: Generator, store: Store) -> None:
         self.config = config
-        self.writer = writer
-        self.servers = Servers(store)
-        self.desk = Desk(config, writer, self.servers)
-        self.runs = Runs(store, self.desk)
-        self.explorer = Explorer(store, writer, self.desk)
-        self.gallery = Gallery(store, self.runs, self.servers)
-        self.moderation = Moderation(store, self.runs, self.servers)
+        self.guilds = GuildService(store, config.limits)
+        self.admission = Admission(generator, self.guilds, config.max_per_member)
+        self.models = ModelService(generator, self.guilds)
+        self.runs = RunService(store, self.models)
+        self.explorer = ExploreService(store, self.models, self.admission)
+        self.gallery = GalleryService(store, self.runs, self.guilds)
+        self.moderation = ModerationService(store, self.runs, self.guilds)
         self.outbox = Outbox(store)
-        self.privacy = Privacy(store, self.desk, self.servers)
+        self.privacy = PrivacyService(store, self.admission, self.guilds)
 
     @classmethod
     @asynccontextmanager
     async def open(cls, config: Config, models: Sequence[Model] = (), *, exclusive: bool = True) -> AsyncIterator[Self]:
-        """Open the store and the engine. Without `models`, call `writer.load()` before any generation."""
-        async with Database.open(config.database, exclusive=exclusive) as database, Writer(config, models) as writer:
-            service = cls(config, writer, Store(database))
-            await service.servers.load()
+        """Open the store and the generator. Without `models`, await `service.models.load()` before any generation."""
+        async with (
+            Database.open(config.database, exclusive=exclusive) as database,
+            Generator(config.engine, config.limits, models) as generator,
+        ):
+            service = cls(config, generator, Store(database))
+            await service.guilds.load()
             yield service

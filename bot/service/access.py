@@ -1,11 +1,12 @@
 """The one rule for who sees a run."""
 
-from bot.types import Run, Viewer
+from bot.domain.runs import Run
+from bot.domain.viewer import Viewer
 
 
 def can_see(run: Run, viewer: Viewer) -> bool:
-    """Admit its author, anyone at its own public message, and the server where it was shared."""
-    return run.author_id == viewer.user_id or _at_its_message(run, viewer) or in_gallery(run, viewer)
+    """Allow its author, anyone who can see the message that it was posted in, and the server where it is shared."""
+    return run.author_id == viewer.user_id or _came_from_its_message(run, viewer) or in_gallery(run, viewer)
 
 
 def in_gallery(run: Run, viewer: Viewer) -> bool:
@@ -16,17 +17,17 @@ def in_gallery(run: Run, viewer: Viewer) -> bool:
 
 
 def can_remove(run: Run, viewer: Viewer) -> bool:
-    """Admit the moderators of its server, and those of the one channel where it was made."""
+    """Allow the moderators of its server, and those of the one channel where it was made."""
     in_charge = viewer.moderator or (viewer.channel_moderator and run.channel_id == viewer.channel_id)
     return in_charge and run.guild_id is not None and run.guild_id == viewer.guild_id
 
 
 def stays_private(run: Run, viewer: Viewer) -> bool:
-    """Whether what is made from the run here must be private, lest it carry the text to another channel."""
+    """Whether what is made from the run here must be private, so that the text reaches no other channel."""
     return run.private or run.channel_id != viewer.channel_id
 
 
-def _at_its_message(run: Run, viewer: Viewer) -> bool:
+def _came_from_its_message(run: Run, viewer: Viewer) -> bool:
     return (
         not run.private
         and viewer.message_id is not None

@@ -1,33 +1,26 @@
 """A server's shared finds: sharing, starring and browsing."""
 
-from dataclasses import dataclass
-from typing import Generic, TypeVar
-
-from bot.errors import UserError
+from antilang.errors import UserError
+from antilang.generator import well_formed
+from bot.domain.community import Leader, Listing, Page
+from bot.domain.runs import Run
+from bot.domain.viewer import Viewer
 from bot.service.access import in_gallery
-from bot.service.runs import GONE, Runs
-from bot.service.servers import Servers
-from bot.service.writer import well_formed
+from bot.service.guilds import GuildService
+from bot.service.runs import GONE, RunService
 from bot.store import Store
-from bot.types import Leader, Run, Shelf, Viewer
 
 PAGE_RUNS = 5
 PAGE_LEADERS = 10
 
-_T = TypeVar("_T")
 
+class GalleryService:
+    """Every run that it returns has passed the access rule."""
 
-@dataclass(frozen=True, slots=True)
-class Page(Generic[_T]):
-    items: list[_T]
-    more: bool
-
-
-class Gallery:
-    def __init__(self, store: Store, runs: Runs, servers: Servers) -> None:
+    def __init__(self, store: Store, runs: RunService, guilds: GuildService) -> None:
         self._store = store
         self._runs = runs
-        self._servers = servers
+        self._guilds = guilds
 
     async def shareable(self, viewer: Viewer, run_id: int) -> Run:
         run = await self._runs.get(viewer, run_id)
@@ -40,7 +33,7 @@ class Gallery:
     async def share(self, viewer: Viewer, run_id: int, title: str) -> bool:
         """Put a run in the gallery. Return False if it was there already."""
         run = await self.shareable(viewer, run_id)
-        channel_id = self._servers.settings(run.guild_id).gallery_channel_id
+        channel_id = self._guilds.settings(run.guild_id).gallery_channel_id
         return await self._store.gallery.share(run, " ".join(well_formed(title).split()), channel_id)
 
     async def withdraw(self, viewer: Viewer, run_id: int) -> None:
@@ -57,12 +50,12 @@ class Gallery:
         starred = await self._store.gallery.toggle_star(run.id, viewer.user_id)
         return await self._runs.get(viewer, run_id), starred
 
-    async def page(self, viewer: Viewer, shelf: Shelf, number: int, query: str = "") -> Page[Run]:
+    async def page(self, viewer: Viewer, listing: Listing, number: int, query: str = "") -> Page[Run]:
         window = PAGE_RUNS + 1, number * PAGE_RUNS
-        if shelf is Shelf.MINE:
+        if listing is Listing.MINE:
             ids = await self._store.runs.ids_by(viewer.user_id, *window)
         else:
-            ids = await self._store.gallery.shelf(viewer, shelf, well_formed(query), *window)
+            ids = await self._store.gallery.listed(viewer, listing, well_formed(query), *window)
         return Page(await self._runs.visible(viewer, ids[:PAGE_RUNS]), len(ids) > PAGE_RUNS)
 
     async def random(self, viewer: Viewer) -> Run | None:
@@ -74,7 +67,7 @@ class Gallery:
         if typed.isdecimal():
             ids = await self._store.gallery.numbered(viewer, typed, limit)
         else:
-            ids = await self._store.gallery.shelf(viewer, Shelf.SEARCH if typed else Shelf.NEW, typed, limit, 0)
+            ids = await self._store.gallery.listed(viewer, Listing.SEARCH if typed else Listing.NEW, typed, limit, 0)
         return await self._runs.visible(viewer, ids)
 
     async def leaders(self, viewer: Viewer, number: int) -> Page[Leader]:

@@ -1,27 +1,29 @@
 """Reports, and removing what was reported."""
 
-from bot.errors import UserError
+from antilang.errors import UserError
+from antilang.generator import well_formed
+from bot.domain.community import Report
+from bot.domain.runs import Run
+from bot.domain.viewer import Viewer
 from bot.service.access import can_remove
-from bot.service.runs import Runs
-from bot.service.servers import Servers
-from bot.service.writer import well_formed
+from bot.service.guilds import GuildService
+from bot.service.runs import RunService
 from bot.store import Store
-from bot.types import Report, Run, Viewer
 
 
-class Moderation:
+class ModerationService:
     """Moderators see no more runs than other members. A report hands them a copy of one."""
 
-    def __init__(self, store: Store, runs: Runs, servers: Servers) -> None:
+    def __init__(self, store: Store, runs: RunService, guilds: GuildService) -> None:
         self._store = store
         self._runs = runs
-        self._servers = servers
+        self._guilds = guilds
 
     async def report(self, viewer: Viewer, run_id: int, reason: str, *, to_moderators: bool) -> None:
         """File a report with the moderators of the run's server, or else with the operator."""
         run = await self._runs.get(viewer, run_id)
         guild_id = run.guild_id if to_moderators else None
-        channel_id = self._servers.settings(guild_id).reports_channel_id
+        channel_id = self._guilds.settings(guild_id).reports_channel_id
         if not await self._store.reports.add(run.id, guild_id, viewer.user_id, well_formed(reason).strip(), channel_id):
             raise UserError("You have already reported this, and the report is still open.")
 

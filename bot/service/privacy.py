@@ -1,38 +1,51 @@
-"""A member's own data, and forgetting on time."""
+"""A member's own data, and how long everything is kept."""
 
+import asyncio
 import time
+from collections.abc import AsyncIterator
 
+from antilang.render.decoding import Masker
+from antilang.render.export import Json
+from bot.domain.explorations import KEPT_DAYS
+from bot.domain.exports import snowflake
+from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL
 from bot.errors import StorageError
-from bot.service import explorer
-from bot.service.desk import Desk
-from bot.service.servers import Servers
+from bot.service.admission import Admission
+from bot.service.archive import Archive
+from bot.service.guilds import GuildService
 from bot.store import Store
-from bot.types import Account
 
-SERVER_KEPT_DAYS = 30
-
+_EXPORT_BATCH = 10
 _DAY = 24 * 60 * 60
 
 
-class Privacy:
-    def __init__(self, store: Store, desk: Desk, servers: Servers) -> None:
-        self._store = store
-        self._desk = desk
-        self._servers = servers
+class PrivacyService:
+    """Exports and erases a member's data, and erases what has been kept long enough."""
 
-    async def account(self, user_id: int) -> Account:
-        store = self._store
-        return Account(
-            user_id=user_id,
-            run_ids=tuple(await store.runs.ids_by(user_id)),
-            starred=tuple(await store.gallery.starred_by(user_id)),
-            reports=tuple(await store.reports.filed_by(user_id)),
-            explorations=tuple(await store.explorations.owned_by(user_id)),
-        )
+    def __init__(self, store: Store, admission: Admission, guilds: GuildService) -> None:
+        self._store = store
+        self._admission = admission
+        self._guilds = guilds
+
+    async def count_runs(self, user_id: int) -> int:
+        return len(await self._store.runs.ids_by(user_id))
+
+    async def export(self, user_id: int, mask: Masker, limit: int) -> AsyncIterator[tuple[str, bytes]]:
+        """Yield the name and bytes of each zip file of a member's data. None is larger than `limit`."""
+        account: Json = {"user_id": snowflake(user_id)}
+        for store in self._store.all:
+            account |= await store.export_member(user_id)
+        archive = await asyncio.to_thread(Archive, account, mask, limit)
+        run_ids = await self._store.runs.ids_by(user_id)
+        for start in range(0, len(run_ids), _EXPORT_BATCH):
+            for run in await self._store.runs.get_many(run_ids[start : start + _EXPORT_BATCH]):
+                if full := await asyncio.to_thread(archive.add, run):
+                    yield full
+        yield archive.close()
 
     async def erase(self, user_id: int) -> bool:
         """Delete all of a member's data. Return False if clearing its traces from the file must wait for a sweep."""
-        self._desk.erase(user_id)
+        self._admission.erase(user_id)
         await self._store.erasure.member(user_id)
         try:
             return await self._scrub()
@@ -42,8 +55,8 @@ class Privacy:
     async def sweep(self) -> None:
         """Erase what has been kept long enough."""
         now = int(time.time())
-        await self._store.explorations.expire(now - explorer.KEPT_DAYS * _DAY)
-        await self._servers.erase_removed_before(now - SERVER_KEPT_DAYS * _DAY)
+        await self._store.explorations.expire(now - KEPT_DAYS * _DAY)
+        await self._guilds.erase_removed_before(now - KEPT_DAYS_AFTER_REMOVAL * _DAY)
         await self._scrub()
 
     async def _scrub(self) -> bool:

@@ -3,26 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.errors import UserError
+from antilang.errors import UserError
+from antilang.generation import Generation, Request
+from antilang.generator import DEFAULT_TOKENS, new_seed
+from antilang.samplers import BottomK, Normal
+from bot.domain.runs import Origin, Run, RunRequest
+from bot.domain.viewer import Viewer
 from bot.service.access import can_see, stays_private
-from bot.service.desk import Desk
-from bot.service.writer import DEFAULT_TOKENS, new_seed
+from bot.service.models import ModelService
 from bot.store import Store
-from bot.types import BottomK, Generation, Normal, Order, Origin, Request, Run, Viewer
 
 GONE = "That result is gone, or is not shared here."
-"""One sentence for both, so that guessing numbers tells nothing."""
+"""The same sentence for both cases, so that guessing numbers reveals nothing."""
 
 
-class Runs:
-    def __init__(self, store: Store, desk: Desk) -> None:
+class RunService:
+    """The one way to a stored run."""
+
+    def __init__(self, store: Store, models: ModelService) -> None:
         self._store = store
-        self._desk = desk
+        self._models = models
 
     async def save(
-        self, order: Order, author: Viewer, message_id: int | None, generations: Sequence[Generation]
+        self, run_request: RunRequest, author: Viewer, message_id: int | None, generations: Sequence[Generation]
     ) -> Run:
-        return await self._store.runs.add(order, author, message_id, generations)
+        return await self._store.runs.add(run_request, author, message_id, generations)
 
     async def get(self, viewer: Viewer, run_id: int) -> Run:
         if runs := await self.visible(viewer, [run_id]):
@@ -30,7 +35,7 @@ class Runs:
         raise UserError(GONE)
 
     async def visible(self, viewer: Viewer, run_ids: Sequence[int]) -> list[Run]:
-        """Return those of the runs that the viewer may see. Every door to a run leads through here."""
+        """Return those of the runs that the viewer may see. Every command and button opens runs through this."""
         return [run for run in await self._store.runs.get_many(run_ids) if can_see(run, viewer)]
 
     async def delete(self, viewer: Viewer, run_id: int) -> None:
@@ -39,39 +44,41 @@ class Runs:
             raise UserError("Only its author can delete a result.")
         await self._store.erasure.run(run.id)
 
-    def again(self, viewer: Viewer, run: Run) -> Order:
-        """Order the same with a new seed. A text that was all picked by hand is drawn afresh."""
+    def again(self, viewer: Viewer, run: Run) -> RunRequest:
+        """Build a request with the run's prompt and settings, and a new seed. Hand-picked tokens are drawn instead."""
         requests = [
             request if request.max_new_tokens else replace(request, chosen=(), max_new_tokens=len(request.chosen))
             for request in (generation.request for generation in run.generations)
         ]
         return self._derive(viewer, run, Origin.AGAIN, requests)
 
-    def continuation(self, viewer: Viewer, run: Run, position: int) -> Order:
-        """Order more of one generation, from its ids."""
+    def continuation(self, viewer: Viewer, run: Run, position: int) -> RunRequest:
+        """Build a request that continues one generation, from its ids."""
         generation = run.generations[position]
         request = generation.request
         prompt = request.prompt.extended(request.model, generation.ids)
         more = replace(request, prompt=prompt, chosen=(), max_new_tokens=request.max_new_tokens or DEFAULT_TOKENS)
         return self._derive(viewer, run, Origin.CONTINUE, [more])
 
-    def branch(self, viewer: Viewer, run: Run, position: int, index: int, token_id: int, *, inverted: bool) -> Order:
-        """Order a text that takes another token at `index`, and goes on normally or inverted."""
+    def branch(
+        self, viewer: Viewer, run: Run, position: int, index: int, token_id: int, *, inverted: bool
+    ) -> RunRequest:
+        """Build a request that takes another token at `index`, and goes on normally or inverted."""
         generation = run.generations[position]
         request, token = generation.request, generation.tokens[index]
         if token_id not in (alternative.id for alternative in token.likeliest + token.unlikeliest):
             raise UserError("That token is not one of the alternatives here.")
-        kind = BottomK if inverted else Normal
+        own = (g.request.sampler for g in run.generations if g.request.sampler.inverted == inverted)
         branched = Request(
             request.model,
             request.prompt.extended(request.model, generation.ids[:index]),
-            next((g.request.sampler for g in run.generations if isinstance(g.request.sampler, kind)), kind()),
+            next(own, BottomK() if inverted else Normal()),
             max_new_tokens=request.max_new_tokens or DEFAULT_TOKENS,
             chosen=(token_id,),
         )
         return self._derive(viewer, run, Origin.BRANCH, [branched])
 
-    def _derive(self, viewer: Viewer, run: Run, origin: Origin, requests: Sequence[Request]) -> Order:
+    def _derive(self, viewer: Viewer, run: Run, origin: Origin, requests: Sequence[Request]) -> RunRequest:
         seed = new_seed()
-        fitted = tuple(self._desk.fitted(viewer, replace(request, seed=seed)) for request in requests)
-        return Order(fitted, stays_private(run, viewer), origin, run.id, run.age_restricted)
+        fitted = tuple(self._models.fitted(viewer, replace(request, seed=seed)) for request in requests)
+        return RunRequest(fitted, stays_private(run, viewer), origin, run.id, run.age_restricted)

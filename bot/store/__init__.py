@@ -1,27 +1,32 @@
 """SQLite, through aiosqlite: the connection, and the queries by subject."""
 
+from bot.store.base import TableStore
 from bot.store.database import Database
 from bot.store.erasure import Erasure
-from bot.store.explorations import Explorations
-from bot.store.gallery import Gallery
-from bot.store.guilds import Guilds
-from bot.store.posts import Posts
-from bot.store.reports import Reports
-from bot.store.requests import Requests
-from bot.store.runs import Runs
+from bot.store.explorations import ExplorationStore
+from bot.store.gallery import GalleryStore
+from bot.store.guilds import GuildStore
+from bot.store.meta import MetaStore
+from bot.store.posts import PostStore
+from bot.store.reports import ReportStore
+from bot.store.requests import RequestStore
+from bot.store.runs import RunStore
 from bot.store.schema import backup
 
 __all__ = ["Database", "Store", "backup"]
 
 
 class Store:
+    """Every store of one database. One that is assigned here takes part in exports and erasures."""
+
     def __init__(self, database: Database) -> None:
-        requests = Requests(database)
-        self.database = database
-        self.runs = Runs(database, requests)
-        self.explorations = Explorations(database, requests)
-        self.gallery = Gallery(database)
-        self.reports = Reports(database)
-        self.posts = Posts(database)
-        self.guilds = Guilds(database)
-        self.erasure = Erasure(database)
+        self.meta = MetaStore(database)
+        self.requests = RequestStore(database)
+        self.runs = RunStore(database, self.requests)
+        self.gallery = GalleryStore(database)
+        self.reports = ReportStore(database)
+        self.explorations = ExplorationStore(database, self.requests)
+        self.posts = PostStore(database)
+        self.guilds = GuildStore(database)
+        self.all = [store for store in vars(self).values() if isinstance(store, TableStore)]
+        self.erasure = Erasure(database, self.all)

@@ -45,6 +45,8 @@ class Queries:
 
 
 class Database:
+    """An open database. Query it through `read`, and change it through `write` or `transaction`."""
+
     def __init__(self, writer: aiosqlite.Connection, reader: aiosqlite.Connection) -> None:
         self.read = Queries(reader)
         self._writer = writer
@@ -84,15 +86,6 @@ class Database:
         """Run one statement as a transaction of its own."""
         async with self._lock:
             return await Queries(self._writer).run(sql, parameters)
-
-    async def recall(self, key: str) -> str | None:
-        value: str | None = await self.read.value("SELECT value FROM meta WHERE key = ?", (key,))
-        return value
-
-    async def remember(self, key: str, value: str) -> None:
-        await self.write(
-            "INSERT INTO meta VALUES (?, ?) ON CONFLICT DO UPDATE SET value = excluded.value", (key, value)
-        )
 
 
 async def _connect(stack: AsyncExitStack, path: Path) -> aiosqlite.Connection:

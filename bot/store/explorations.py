@@ -1,15 +1,38 @@
 """The state of each `/explore`."""
 
+from collections.abc import Mapping
+
+from antilang.generation import Request
+from antilang.render.export import request_record
+from bot.domain.explorations import Exploration
+from bot.domain.exports import TypedText
+from bot.domain.viewer import Viewer
 from bot.store import packing
+from bot.store.base import TableStore
 from bot.store.database import Database
-from bot.store.requests import COLUMNS, Requests
-from bot.types import Exploration, Request, Viewer
+from bot.store.requests import COLUMNS, RequestStore
 
 
-class Explorations:
-    def __init__(self, database: Database, requests: Requests) -> None:
-        self._database = database
+class ExplorationStore(TableStore):
+    """An exploration is kept until it is finished or has been idle too long."""
+
+    tables = ("explorations",)
+    erase_member = ("DELETE FROM explorations WHERE owner_id = :id",)
+    erase_guild = ("DELETE FROM explorations WHERE guild_id = :id",)
+
+    def __init__(self, database: Database, requests: RequestStore) -> None:
+        super().__init__(database)
         self._requests = requests
+
+    async def export_member(self, user_id: int) -> Mapping[str, object]:
+        requests = [state.request for state in await self._where("owner_id", user_id)]
+        return {
+            "explorations": [
+                request_record(request, TypedText(request.prompt.raw.decode(errors="replace")))
+                | {"picked_ids": request.chosen}
+                for request in requests
+            ]
+        }
 
     async def add(self, owner: Viewer, request: Request, *, private: bool) -> Exploration:
         (row,) = await self._database.write(
@@ -21,9 +44,6 @@ class Explorations:
 
     async def get(self, exploration_id: int) -> Exploration | None:
         return next(iter(await self._where("id", exploration_id)), None)
-
-    async def owned_by(self, user_id: int) -> list[Exploration]:
-        return await self._where("owner_id", user_id)
 
     async def update(self, state: Exploration) -> None:
         chosen, sampler = packing.pack_ids(state.request.chosen), packing.pack_sampler(state.request.sampler)

@@ -2,31 +2,40 @@
 
 import time
 import unicodedata
+from collections.abc import Mapping
 
-from bot.store.database import Database
-from bot.types import Leader, Run, Shelf, Viewer
+from bot.domain.community import Leader, Listing
+from bot.domain.runs import Run
+from bot.domain.viewer import Viewer
+from bot.store.base import TableStore
 
 _DAY = 24 * 60 * 60
 
-# Narrows a listing, so that its pages are full. Each run that is then shown still passes `can_see`.
+# This filter only keeps pages full. The access rule is `can_see`, which each listed run still has to pass.
 _HERE = "shares WHERE guild_id = :guild AND age_restricted <= :age_restricted"
 _BEST = "ORDER BY stars DESC, shared_at DESC"
 _NEWEST = "ORDER BY shared_at DESC"
-_SHELVES = {
-    Shelf.TOP_WEEK: f"AND shared_at >= unixepoch() - {7 * _DAY} {_BEST}",
-    Shelf.TOP_MONTH: f"AND shared_at >= unixepoch() - {30 * _DAY} {_BEST}",
-    Shelf.TOP_ALL: _BEST,
-    Shelf.NEW: _NEWEST,
-    Shelf.SEARCH: f"AND instr(folded, :query) {_NEWEST}",
+_LISTINGS = {
+    Listing.TOP_WEEK: f"AND shared_at >= unixepoch() - {7 * _DAY} {_BEST}",
+    Listing.TOP_MONTH: f"AND shared_at >= unixepoch() - {30 * _DAY} {_BEST}",
+    Listing.TOP_ALL: _BEST,
+    Listing.NEW: _NEWEST,
+    Listing.SEARCH: f"AND instr(folded, :query) {_NEWEST}",
 }
 
 
-class Gallery:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class GalleryStore(TableStore):
+    """A share is exported and erased with its run, and takes its stars with it."""
+
+    tables = ("shares", "stars")
+    erase_member = ("DELETE FROM stars WHERE user_id = :id",)
+    erase_guild = ()
+
+    async def export_member(self, user_id: int) -> Mapping[str, object]:
+        return {"starred": await self._database.read.column("SELECT run_id FROM stars WHERE user_id = ?", (user_id,))}
 
     async def share(self, run: Run, title: str, post_in: int | None) -> bool:
-        """Share a run and owe the channel a post. Return False if it was already shared, or is gone."""
+        """Share a run, and queue its post in the outbox. Return False if it was already shared, or is gone."""
         text = "\n".join([title, *(generation.raw.decode(errors="replace") for generation in run.generations)])
         async with self._database.transaction() as queries:
             shared = await queries.run(
@@ -55,12 +64,9 @@ class Gallery:
                 )
             )
 
-    async def starred_by(self, user_id: int) -> list[int]:
-        return await self._database.read.column("SELECT run_id FROM stars WHERE user_id = ?", (user_id,))
-
-    async def shelf(self, viewer: Viewer, shelf: Shelf, query: str, limit: int, offset: int) -> list[int]:
+    async def listed(self, viewer: Viewer, listing: Listing, query: str, limit: int, offset: int) -> list[int]:
         return await self._database.read.column(
-            f"SELECT run_id FROM {_HERE} {_SHELVES[shelf]}, run_id DESC LIMIT :limit OFFSET :offset",
+            f"SELECT run_id FROM {_HERE} {_LISTINGS[listing]}, run_id DESC LIMIT :limit OFFSET :offset",
             _here(viewer, query=fold(query), limit=limit, offset=offset),
         )
 

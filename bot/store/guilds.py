@@ -1,25 +1,31 @@
 """The servers that the bot is or was in, and their settings."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 
-from bot.store.database import Database
-from bot.types import Settings
+from bot.domain.guilds import GuildSettings
+from bot.store.base import TableStore
 
 
-class Guilds:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class GuildStore(TableStore):
+    """A server's row names no member."""
 
-    async def all_settings(self) -> dict[int, Settings]:
+    tables = ("guilds",)
+    erase_member = ()
+    erase_guild = ("DELETE FROM guilds WHERE id = :id",)
+
+    async def export_member(self, user_id: int) -> Mapping[str, object]:
+        return {}
+
+    async def all_settings(self) -> dict[int, GuildSettings]:
         settings = {}
         for guild_id, text in await self._database.read.run("SELECT id, settings FROM guilds WHERE settings != '{}'"):
             fields = json.loads(text)
-            settings[guild_id] = Settings(**fields | {"masked_words": tuple(fields["masked_words"])})
+            settings[guild_id] = GuildSettings(**fields | {"masked_words": tuple(fields["masked_words"])})
         return settings
 
-    async def save_settings(self, guild_id: int, settings: Settings) -> None:
+    async def save_settings(self, guild_id: int, settings: GuildSettings) -> None:
         await self._database.write(
             "INSERT INTO guilds (id, settings) VALUES (?, ?) ON CONFLICT DO UPDATE SET settings = excluded.settings",
             (guild_id, json.dumps(asdict(settings))),

@@ -5,9 +5,9 @@ import math
 import struct
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict
 
-from bot.types import Alternative, Backoff, BottomK, Normal, Sampler, Token
+from antilang.generation import Alternative, Backoff, Token
+from antilang.samplers import Sampler
 
 # id, logprob, rank, rank from the bottom, chance (NaN if chosen), backoff, alternatives at each end
 _TOKEN = struct.Struct("<IfIIfBB")
@@ -62,9 +62,8 @@ def unpack_pieces(data: bytes) -> tuple[bytes, ...]:
 
 
 def pack_sampler(sampler: Sampler) -> str:
-    return json.dumps(asdict(sampler))
+    return json.dumps(sampler.stored())
 
 
 def unpack_sampler(text: str) -> Sampler:
-    fields = json.loads(text)
-    return BottomK(**fields) if "k" in fields else Normal(**fields)
+    return Sampler.from_stored(json.loads(text))

@@ -1,16 +1,24 @@
-"""The outbox: where Discord's channels differ from what the database says they should hold."""
+"""The outbox: the messages that the bot has yet to send, edit or delete."""
 
-from bot.store.database import Database
+from collections.abc import Mapping
+
+from bot.domain.community import Post
+from bot.store.base import TableStore
 from bot.store.gallery import fold
-from bot.types import Post
 
 _DUE = """posts LEFT JOIN shares USING (run_id)
 WHERE (message_id IS NULL OR shown_stars != stars OR (run_id IS NULL AND report_id IS NULL))"""
 
 
-class Posts:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class PostStore(TableStore):
+    """A post names no member. It outlives an erased share or report until its message is deleted."""
+
+    tables = ("posts",)
+    erase_member = ()
+    erase_guild = ("DELETE FROM posts WHERE guild_id = :id",)
+
+    async def export_member(self, user_id: int) -> Mapping[str, object]:
+        return {}
 
     async def guilds_due(self) -> list[int | None]:
         return await self._database.read.column(f"SELECT DISTINCT posts.guild_id FROM {_DUE}")
@@ -25,7 +33,7 @@ class Posts:
         return [Post(**row) for row in rows]
 
     async def redirect(self, guild_id: int, gallery_channel_id: int | None, reports_channel_id: int | None) -> None:
-        """Send what was never sent to the channels that are now set, or nowhere."""
+        """Point unsent posts at the channels that are now set, and drop those that have none."""
         async with self._database.transaction() as queries:
             for subject, channel_id in (("run_id", gallery_channel_id), ("report_id", reports_channel_id)):
                 change = "UPDATE posts SET channel_id = :channel" if channel_id else "DELETE FROM posts"

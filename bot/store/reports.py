@@ -1,15 +1,29 @@
 """Open reports. One that was dealt with is deleted."""
 
-from bot.store.database import Database
-from bot.types import Report
+from collections.abc import Mapping
+
+from bot.domain.community import Report
+from bot.domain.exports import TypedText, iso_time
+from bot.store.base import TableStore
 
 
-class Reports:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+class ReportStore(TableStore):
+    """A report belongs to the member who filed it."""
+
+    tables = ("reports",)
+    erase_member = ("DELETE FROM reports WHERE reporter_id = :id",)
+    erase_guild = ("DELETE FROM reports WHERE guild_id = :id",)
+
+    async def export_member(self, user_id: int) -> Mapping[str, object]:
+        return {
+            "reports": [
+                {"run": report.run_id, "reason": TypedText(report.reason), "created_at": iso_time(report.created_at)}
+                for report in await self._where("reporter_id", user_id)
+            ]
+        }
 
     async def add(self, run_id: int, guild_id: int | None, reporter_id: int, reason: str, post_in: int | None) -> bool:
-        """File a report and owe the channel a post. Return False if the member has already reported the run."""
+        """File a report, and queue its post in the outbox. Return False if the member has already reported the run."""
         async with self._database.transaction() as queries:
             report_id = await queries.value(
                 """INSERT INTO reports (run_id, guild_id, reporter_id, reason) SELECT id, ?, ?, ? FROM runs WHERE id = ?
@@ -28,9 +42,6 @@ class Reports:
 
     async def waiting(self, guild_id: int | None) -> list[Report]:
         return await self._where("guild_id", guild_id)
-
-    async def filed_by(self, user_id: int) -> list[Report]:
-        return await self._where("reporter_id", user_id)
 
     async def dismiss(self, report_id: int) -> None:
         await self._database.write("DELETE FROM reports WHERE id = ?", (report_id,))

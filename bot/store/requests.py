@@ -1,15 +1,21 @@
 """The columns that hold a request, which runs and explorations share, and the models that they name."""
 
+from antilang.generation import Prompt, Request
+from antilang.model_info import ModelInfo
 from bot.store import packing
+from bot.store.base import ImpersonalStore
 from bot.store.database import Database, Row
-from bot.types import ModelInfo, Prompt, Request
 
 COLUMNS = "model_id, prompt, prompt_ids, chosen, sampler, seed, max_new_tokens"
 
 
-class Requests:
+class RequestStore(ImpersonalStore):
+    """Packs a request into columns. Each model's vocabulary is stored once, so that old runs open without it."""
+
+    tables = ("models",)
+
     def __init__(self, database: Database) -> None:
-        self._database = database
+        super().__init__(database)
         self._models: dict[int, ModelInfo] = {}
         self._ids: dict[ModelInfo, int] = {}
 

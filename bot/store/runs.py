@@ -2,31 +2,46 @@
 
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 
+from antilang.generation import Finish, Generation
+from bot.domain.runs import Origin, Run, RunRequest, Share
+from bot.domain.viewer import Viewer
 from bot.store import packing
+from bot.store.base import TableStore
 from bot.store.database import Database, Row
-from bot.store.requests import COLUMNS, Requests
-from bot.types import Finish, Generation, Order, Origin, Run, Share, Viewer
+from bot.store.requests import COLUMNS, RequestStore
 
 
-class Runs:
-    def __init__(self, database: Database, requests: Requests) -> None:
-        self._database = database
+class RunStore(TableStore):
+    """Deleting a run also deletes its generations, share, stars and reports, through their foreign keys."""
+
+    tables = ("runs", "generations")
+    erase_member = ("DELETE FROM runs WHERE author_id = :id",)
+    erase_guild = ("DELETE FROM runs WHERE guild_id = :id",)
+
+    def __init__(self, database: Database, requests: RequestStore) -> None:
+        super().__init__(database)
         self._requests = requests
 
-    async def add(self, order: Order, author: Viewer, message_id: int | None, generations: Sequence[Generation]) -> Run:
+    async def export_member(self, user_id: int) -> Mapping[str, object]:
+        """List the runs' numbers. Each run is a file of its own in the export."""
+        return {"runs": await self.ids_by(user_id)}
+
+    async def add(
+        self, run_request: RunRequest, author: Viewer, message_id: int | None, generations: Sequence[Generation]
+    ) -> Run:
         rows = [(*await self._requests.pack(g.request), g.finish, packing.pack_tokens(g.tokens)) for g in generations]
         fields = (
             author.user_id,
             author.guild_id,
             author.channel_id,
             message_id,
-            order.private,
-            order.age_restricted or author.age_restricted,
-            order.origin,
-            order.parent_id,
+            run_request.private,
+            run_request.age_restricted or author.age_restricted,
+            run_request.origin,
+            run_request.parent_id,
             int(time.time()),
         )
         async with self._database.transaction() as queries:

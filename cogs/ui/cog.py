@@ -1,59 +1,51 @@
-"""The base of every cog, and the options that several commands share."""
+"""The base of every feature's cog."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import discord
 from discord import app_commands
-from discord.app_commands import Choice, Range
+from discord.app_commands import Choice
 from discord.ext import commands
 
+from bot.domain.runs import Run
 from bot.service import Service
-from bot.types import MAX_SEED, Run
-from cogs.ui.scene import Scene
+from cogs.ui.context import ViewContext
+from cogs.ui.delivery import Delivery
+from cogs.ui.publisher import Publisher
 
-# Discord's own maximum. The service applies the operator's limit, and can name it.
-Text = Range[str, 1, 6000]
-Temperature = Range[float, 0.0, 100.0]
-TopK = Range[int, 0, 1_000_000]
-TopP = Range[float, 0.0, 1.0]
-Count = Range[int, 1, 1_000_000]
-Seed = Range[int, 0, MAX_SEED]
-ModelName = Range[str, 1, 100]
 
-PROMPT = 'The text to continue. Quotes keep a space at the end: "This is "'
-TEMPERATURE = "Below 1 is safer, above 1 is wilder, and 0 always takes the likeliest token"
-TOP_K = "Keep only this many of the likeliest tokens (0: all)"
-TOP_P = "Keep only the likeliest tokens that together reach this probability (1: all)"
-MODEL = "Which model to use"
-PRIVATE = "Show the result only to you"
+@dataclass(frozen=True, slots=True)
+class App:
+    """What all cogs share."""
 
-_QUOTES = ('"“”„', "'‘’‚")
+    client: discord.Client
+    service: Service
+    publisher: Publisher
+    delivery: Delivery
 
 
 class Cog(commands.Cog):
+    """One feature's commands and controls."""
+
     menus: Sequence[app_commands.ContextMenu] = ()
     """discord.py has no decorator for a cog's context menus, so the client adds these."""
 
-    def __init__(self, service: Service) -> None:
-        self.service = service
+    def __init__(self, app: App) -> None:
+        self.client = app.client
+        self.service = app.service
+        self.publisher = app.publisher
+        self.delivery = app.delivery
 
-    def scene(self, interaction: discord.Interaction, via: int = 0) -> Scene:
-        return Scene.of(interaction, self.service, via)
+    def context(self, interaction: discord.Interaction, origin_message_id: int = 0) -> ViewContext:
+        return ViewContext.of(interaction, self.service, origin_message_id)
 
-    async def open_run(self, interaction: discord.Interaction, run_id: int, via: int = 0) -> tuple[Scene, Run]:
-        scene = self.scene(interaction, via)
-        return scene, await self.service.runs.get(scene.viewer, run_id)
+    async def open_run(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int = 0
+    ) -> tuple[ViewContext, Run]:
+        context = self.context(interaction, origin_message_id)
+        return context, await self.service.runs.get(context.viewer, run_id)
 
     async def suggest_models(self, _: discord.Interaction, typed: str) -> list[Choice[str]]:
-        labels = [model.label for model in self.service.writer.models]
+        labels = [model.label for model in self.service.models.offered]
         return [Choice(name=label, value=label) for label in labels if typed.strip().casefold() in label.casefold()]
-
-
-offers_models = app_commands.autocomplete(model=Cog.suggest_models)
-
-
-def unquote(text: str) -> str:
-    """Remove quotes that protect outer whitespace, which Discord would have trimmed. Others stay."""
-    inner = text[1:-1]
-    quoted = any(text[0] in marks and text[-1] in marks for marks in _QUOTES)
-    return inner if quoted and inner != inner.strip() else text

@@ -6,12 +6,13 @@ import aiohttp
 import discord
 from discord import app_commands
 
-from bot.errors import ErasedError, UserError
-from bot.render.text import code_block
-from bot.service.writer import well_formed
-from cogs.ui.actions import answers
+from antilang.errors import UserError
+from antilang.generator import well_formed
+from bot.errors import ErasedError
+from cogs.ui.context import ViewContext
+from cogs.ui.markdown import code_block
 from cogs.ui.reply import Reply, compose, is_thinking
-from cogs.ui.scene import Scene
+from cogs.ui.widgets import answers
 
 log = logging.getLogger(__name__)
 
@@ -28,23 +29,23 @@ _MASKED_AT_ONCE = 60
 """Longer text is masked off the event loop, after the refusal has gone out."""
 
 
-async def report(interaction: discord.Interaction, scene: Scene, error: Exception) -> None:
+async def report(interaction: discord.Interaction, context: ViewContext, error: Exception) -> None:
     """Tell the member what went wrong and hand back their text, privately unless "thinking" must be replaced."""
     if isinstance(error, app_commands.CommandInvokeError):
         error = error.original
     if isinstance(error, discord.HTTPException) and error.code in _UNANSWERABLE:
         log.info("Interaction %d can no longer be answered: %s", interaction.id, describe(error))
         return
-    sentence, send = _explain(interaction, error), Reply.show if is_thinking(interaction) else Reply.whisper
+    sentence, send = _explain(interaction, error), Reply.show if is_thinking(interaction) else Reply.send_ephemeral
     typed = "" if is_blocked(error) or isinstance(error, ErasedError) else _typed(interaction)
     try:
         if len(typed) <= _MASKED_AT_ONCE:
-            await send(_with_text(sentence, typed, scene), interaction)
+            await send(_with_text(sentence, typed, context), interaction)
             return
         if not interaction.response.is_done():
-            await Reply(sentence).whisper(interaction)
+            await Reply(sentence).send_ephemeral(interaction)
             send = Reply.show
-        await send(await compose(_with_text, sentence, typed, scene), interaction)
+        await send(await compose(_with_text, sentence, typed, context), interaction)
     except NETWORK_ERRORS as failure:
         log.warning("Interaction %d could not be told of its error: %s", interaction.id, describe(failure))
 
@@ -83,8 +84,8 @@ def _typed(interaction: discord.Interaction) -> str:
     return "\n".join(f"{name}: {value}" for name, value in answers(interaction).items() if value)
 
 
-def _with_text(sentence: str, typed: str, scene: Scene) -> Reply:
-    reply, masked = Reply(sentence), scene.mask(typed)
+def _with_text(sentence: str, typed: str, context: ViewContext) -> Reply:
+    reply, masked = Reply(sentence), context.mask(typed)
     if len(block := code_block(masked)) <= _ECHO_LIMIT:
         return reply.text("-# What you typed:", block) if typed else reply
-    return reply.file("what-you-typed.txt", masked.encode()) if scene.can_attach else reply
+    return reply.file("what-you-typed.txt", masked.encode()) if context.can_attach else reply

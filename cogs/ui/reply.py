@@ -10,15 +10,17 @@ from typing import Any, ParamSpec, Self
 import discord
 from discord import InteractionResponseType, ui
 
-from bot.render.canvas import Picture
+from antilang.render.canvas import Picture
 
 _P = ParamSpec("_P")
 
-# One thread: with more, a crowd's images would take the interpreter from the event loop.
+# One thread: with more, drawing for a crowd would starve the event loop of the GIL.
 _drawing = ThreadPoolExecutor(1, thread_name_prefix="drawing")
 
 
 class Reply:
+    """A message that is built part by part, from the top, and then sent once."""
+
     def __init__(self, text: str = "") -> None:
         self._items: list[ui.Item[Any]] = []
         self._files: list[discord.File] = []
@@ -52,13 +54,13 @@ class Reply:
         self._items.append(ui.Section(text, accessory=control))
         return self
 
-    async def whisper(self, interaction: discord.Interaction) -> None:
+    async def send_ephemeral(self, interaction: discord.Interaction) -> None:
         """Send as a new message that only the member sees."""
         send = interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
         await send(view=self._view(), files=self._files, ephemeral=True)
 
     async def show(self, interaction: discord.Interaction) -> None:
-        """Take the place of "thinking", or else of the message whose control was used."""
+        """Replace Discord's "thinking" notice, or else the message whose control was used."""
         if interaction.response.is_done():
             await interaction.edit_original_response(view=self._view(), attachments=self._files)
         else:

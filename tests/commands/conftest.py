@@ -5,15 +5,15 @@ from tests.support.world import World
 
 
 @pytest.fixture
-def model(toy):
+def model():
     """The default model of `world`. Tests ask for gpt2 where its vocabulary matters."""
-    return Altered(toy)
+    return Altered()
 
 
 @pytest.fixture
-async def world(config, model, gpt2, monkeypatch):
-    monkeypatch.setattr("cogs.publisher.COALESCE_SECONDS", 0.01)
-    async with World.open(config, [model, gpt2]) as world:
+async def world(config, model, real_models, monkeypatch):
+    monkeypatch.setattr("cogs.ui.publisher.COALESCE_SECONDS", 0.01)
+    async with World.open(config, [model, *real_models]) as world:
         yield world
 
 

@@ -111,3 +111,18 @@ async def test_a_dm_has_ones_own_results_and_no_gallery(world):
     user = world.alice.user
     assert SECRET in Screen.after(world, user, await user.slash("gallery mine")).text
     assert "only in a server" in Screen.after(world, user, await user.slash("gallery top")).text
+
+
+async def test_a_run_made_from_an_age_restricted_one_is_age_restricted_wherever_it_is_made(world):
+    await world.make(SECRET, where=await world.add_channel("adult"))
+    derived = await (await world.run("gallery show", number="1")).press("Again")
+    await derived.share()
+    assert world.count("shares") == 1
+    assert SECRET not in (await world.run("gallery new", by=world.bob)).text
+
+
+async def test_ones_own_list_hides_age_restricted_text_in_other_channels(world):
+    adult = await world.add_channel("adult")
+    await world.make(SECRET, where=adult)
+    assert SECRET not in (await world.run("gallery mine")).text
+    assert SECRET in (await world.run("gallery mine", where=adult)).text

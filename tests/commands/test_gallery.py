@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from bot.store.posts import Posts
+from bot.store.posts import PostStore
 
 
 def numbers(screen):
@@ -35,7 +35,7 @@ async def test_sharing_asks_first_unless_everyone_could_already_see_it(world):
 
 
 async def test_fifty_stars_at_once_and_a_doubled_share_give_one_post_and_the_right_count(world, finds, monkeypatch):
-    monkeypatch.setattr("cogs.publisher.COALESCE_SECONDS", 1)
+    monkeypatch.setattr("cogs.ui.publisher.COALESCE_SECONDS", 1)
     fans = [world.member(f"fan{i}") for i in range(50)]
     result = await world.make()
     result.fire("share:1", title="One")
@@ -110,7 +110,7 @@ async def test_a_crash_before_discords_answer_is_stored_leaves_no_second_post_an
         raise asyncio.CancelledError
 
     with monkeypatch.context() as patch:
-        patch.setattr(Posts, "mark_shown", crash)
+        patch.setattr(PostStore, "mark_shown", crash)
         await (await world.make()).share()
     assert (len(world.posts(finds)), world.sql("SELECT message_id FROM posts")) == (1, [(None,)])
     if withdrawn:

@@ -7,12 +7,13 @@ import pytest
 from tests.support.world import Screen
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_antilang_posts_real_anti_language_with_its_odds_and_heat_map(world):
     result = await world.run("antilang", prompt='"This is "', bottom_k=5, model="gpt2")
     assert not result.private
     assert result.text.startswith("```\nThis is ")
-    assert "Typical token: **1 in " in result.text
-    assert "Picked from the 5 least likely of 50,257 · gpt2 · #1" in result.text
+    assert "gave a typical token here a **1 in " in result.text
+    assert "Each token was one of the 5 least likely of 50,257 · gpt2 · #1" in result.text
     assert result.files["image-1.png"].startswith(b"\x89PNG")
     assert "50 tokens" in result.alt
     assert list(result.buttons) == ["Again", "Share", "Details"]
@@ -49,6 +50,7 @@ async def test_a_prompt_is_stored_as_it_was_meant(world, typed, prompt):
     assert (await (await world.make(typed)).record())["prompt"] == prompt
 
 
+@pytest.mark.usefixtures("gpt2")
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -68,6 +70,7 @@ async def test_bad_input_is_refused_privately_and_handed_back(world, options, ca
     assert (await world.make()).number == 1
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_a_long_text_is_cut_in_the_message_and_whole_in_the_file(world):
     result = await world.run("generate", prompt="=" * 256, temperature=0, max_new_tokens=20, model="gpt2")
     assert len(result.text) < 700
@@ -75,6 +78,7 @@ async def test_a_long_text_is_cut_in_the_message_and_whole_in_the_file(world):
     assert result.files["output.txt"].decode() == "=" * 256 + (await result.record())["text"]
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_an_explicit_word_is_masked_everywhere_but_in_the_store(world):
     result = await world.make("Oh fuck", model="gpt2")
     details = await result.press("Details")
@@ -85,6 +89,7 @@ async def test_an_explicit_word_is_masked_everywhere_but_in_the_store(world):
     assert world.sql("SELECT prompt FROM generations") == [(b"Oh fuck",)]
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_options_are_suggested(world):
     sizes = await world.alice.autocomplete(world.channel, "antilang", "bottom_k", "70")
     assert [choice["value"] for choice in sizes] == [70, 5, 1000, 25000]
@@ -103,11 +108,12 @@ async def test_without_attach_files_the_text_and_its_odds_are_still_posted(world
     await world.deny_bot(world.channel, attach_files=True, embed_links=True)
     result = await world.make("x " * 400)
     details = await result.press("Details")
-    assert "Typical token" in result.text
+    assert "typical token" in result.text
     assert (result.files, details.files) == ({}, {})
     assert "Attach Files" in (await details.press("Save")).text
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_again_and_continue_work_for_anyone_after_a_restart(world):
     first = await world.make(model="gpt2")
     details = await first.press("Details", by=world.bob)
@@ -156,6 +162,7 @@ async def test_details_pages_through_every_token(world):
     assert "\n26 " in (await details.press("◀ Tokens 26–50")).text
 
 
+@pytest.mark.usefixtures("gpt2")
 @pytest.mark.parametrize(("label", "setting"), [("Go on normally", "temperature"), ("Go on inverted", "bottom_k")])
 async def test_a_branch_takes_an_alternative_and_names_its_parent(world, label, setting):
     first = await world.make(model="gpt2", max_new_tokens=3)
@@ -173,6 +180,7 @@ async def test_a_branch_takes_an_alternative_and_names_its_parent(world, label, 
     assert "Continue" in (await token.press("◀ Back")).buttons
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_analyse_needs_no_forward_pass_and_no_offered_model(world):
     result = await world.make(model="gpt2", max_new_tokens=12)
     world.models = world.models[:1]
@@ -230,7 +238,7 @@ async def test_a_refused_progress_edit_ends_the_job(world, model, monkeypatch, s
     result = await world.make(max_new_tokens=300)
     assert len(model.batches) < 300
     assert ("AutoMod" in result.text) == (code == 200000)
-    assert "Typical token" in (await world.make()).text
+    assert "typical token" in (await world.make()).text
 
 
 @pytest.mark.parametrize(
@@ -264,7 +272,8 @@ async def test_a_fault_inside_a_step_is_told_and_the_next_command_works(world, m
 async def test_a_bug_behind_a_button_reaches_the_same_handler(world):
     result = await world.make()
     assert "went wrong on the bot's side" in (await result.send("continue:1:0:9")).text
-    assert "no longer does anything" in (await result.send("retired:1")).text
+    for retired in ("retired:1", "again", "again:1:2", "again:x", "shelf:99:0"):
+        assert "no longer does anything" in (await result.send(retired)).text
 
 
 async def test_with_a_locked_database_the_text_is_shown_unsaved_and_reading_goes_on(world):
@@ -273,13 +282,13 @@ async def test_with_a_locked_database_the_text_is_shown_unsaved_and_reading_goes
         other.execute("BEGIN IMMEDIATE")
         result = await world.make()
         assert "Continue" in (await first.press("Details")).buttons
-    assert all(part in result.text for part in ("Not saved", "locked", "Typical token"))
+    assert all(part in result.text for part in ("Not saved", "locked", "typical token"))
     assert (await world.make()).number == 2
 
 
 async def test_with_a_full_disk_the_text_is_shown_unsaved(world):
     await world.make()
-    database = world.service.outbox.posts._database
+    database = world.service.outbox._store.meta._database
     await database.write("PRAGMA max_page_count = 1")
     assert "disk is full" in (await world.make(max_new_tokens=300)).text
     await database.write("PRAGMA max_page_count = 100000")

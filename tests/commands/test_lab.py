@@ -1,6 +1,6 @@
 import pytest
 
-from cogs.lessons import LESSONS
+from cogs.help.lessons import LESSONS
 
 
 def so_far(screen):
@@ -24,6 +24,7 @@ async def test_the_table_and_the_chart_show_the_arithmetic(world):
     assert "keeps 2 of 3 seen. ·cat ×3: 43% → 69%; ·robot ×2: 29% → 31%; ·crow ×2: 29% → cut" in board.alt
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_gpt2s_chart_has_all_others_and_flips_to_the_bottom(world):
     board = await world.run("explore", prompt="The robot", temperature=0.7, top_p=0.5, model="gpt2")
     assert "keeps 3 of 50,257. ·was: 11% → 40%" in board.alt
@@ -124,13 +125,14 @@ async def test_an_idle_exploration_is_forgotten(world):
     assert "idle for 7 days" in (await board.press("Draw")).text
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_score_shows_the_most_surprising_token_and_stores_nothing(world):
     result = await world.run("score", text="Thank you very banana", model="gpt2")
     message = await world.bob.send(world.channel, "the robot went to the zebra " * 30)
     menu = await world.alice.context_menu(world.channel, "Score this", message)
 
     assert "Most surprising: `banana`" in result.text
-    assert "Typical token" in result.text
+    assert "typical token" in result.text
     assert (result.private, menu.ephemeral, len(menu.response.attachments)) == (False, True, 3)
     assert world.count("runs") == 0
     assert not any(word in world.database_bytes() for word in (b"banana", b"zebra"))
@@ -142,6 +144,7 @@ async def test_a_message_without_text_cannot_be_scored(world):
     assert "no text" in str(result.response.components)
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_help_shows_the_bots_state_and_runs_the_original_experiment(world):
     page = await world.run("help")
     assert page.private
@@ -152,8 +155,6 @@ async def test_help_shows_the_bots_state_and_runs_the_original_experiment(world)
 
 @pytest.mark.parametrize("topic", range(1, len(LESSONS)))
 async def test_each_help_topic_can_be_tried_even_without_gpt2(world, topic):
-    world.models = world.models[:1]
-    await world.restart()
     page = await (await world.run("help")).pick("Learn", topic - 1)
     assert LESSONS[topic].title in page.text
     for trial in LESSONS[topic].trials:

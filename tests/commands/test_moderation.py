@@ -85,6 +85,7 @@ async def test_a_channel_is_checked_before_it_is_set(world):
     assert channel.mention not in (await world.run("settings show", by=world.admin)).text
 
 
+@pytest.mark.usefixtures("gpt2")
 async def test_the_default_model_the_cap_and_the_cooldown_hold_after_a_restart(world):
     long = await world.make(max_new_tokens=9)
     await world.run("settings model", by=world.admin, model="gpt2")

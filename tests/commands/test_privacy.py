@@ -3,11 +3,12 @@ import io
 import json
 from zipfile import ZipFile
 
+import pytest
 from simcord.backend.serializers import guild_create_payload
 
-from bot.render.archive import Archive
-from bot.render.masking import UNMASKED
-from bot.types import Viewer
+from antilang.render.decoding import unmasked
+from bot.store import Store
+from bot.store.database import Database
 
 
 def unzipped(data):
@@ -48,10 +49,7 @@ async def test_export_has_all_of_a_members_data_and_nobody_elses(world):
 async def test_a_large_export_is_split_under_the_upload_limit(world):
     for _ in range(8):
         await world.make()
-    account = await world.service.privacy.account(world.alice.id)
-    archive = Archive(account, UNMASKED, 8000)
-    runs = await world.service.runs.visible(Viewer(world.alice.id, None, 0), account.run_ids)
-    parts = [*filter(None, map(archive.add, runs)), archive.close()]
+    parts = [part async for part in world.service.privacy.export(world.alice.id, unmasked, 8000)]
     assert len(parts) > 1
     assert all(len(data) <= 8000 for _, data in parts)
     assert sum(len(unzipped(data)) for _, data in parts) == 9
@@ -63,7 +61,7 @@ async def test_delete_erases_everything_from_the_file_and_from_the_gallery(world
     assert b"alice-prompt" in world.database_bytes()
     model.seconds = 0.2
     running = asyncio.create_task(world.make("alice-running", max_new_tokens=300))
-    while world.service.writer.engine.backlog == (0, 0):
+    while world.service.admission.backlog == (0, 0):
         await asyncio.sleep(0.01)
 
     asked.fire("erase")
@@ -130,3 +128,40 @@ async def test_a_removal_while_the_bot_was_offline_is_noticed(world):
     world.sql("INSERT INTO guilds (id) VALUES (5)")
     await world.restart()
     assert world.sql("SELECT id FROM guilds WHERE removed_at NOTNULL") == [(5,)]
+
+
+async def test_erasure_clears_copies_that_sqlite_left_in_free_pages(world):
+    await world.make("alice-prompt")
+    world.leave_stray_copy("alice-stray")
+    await (await world.run("privacy delete")).press("Erase everything")
+    assert b"alice-" not in world.database_bytes()
+
+
+def tables(world):
+    return {name for (name,) in world.sql("SELECT name FROM sqlite_schema WHERE type = 'table'")} - {"sqlite_sequence"}
+
+
+def tables_holding(world, snowflake):
+    return {table for table in tables(world) if any(snowflake in row for row in world.sql(f"SELECT * FROM {table}"))}
+
+
+async def test_every_table_belongs_to_exactly_one_store(world):
+    async with Database.open(world.config.database, exclusive=False) as database:
+        assert sorted(table for store in Store(database).all for table in store.tables) == sorted(tables(world))
+
+
+@pytest.mark.parametrize("erased", ["member", "server"])
+async def test_no_table_keeps_an_erased_id(world, finds, erased):
+    await leave_traces(world)
+    assert [table for table in tables(world) if not world.count(table)] == [], "have leave_traces fill these"
+    snowflake = world.alice.id if erased == "member" else world.guild.id
+    assert len(tables_holding(world, snowflake)) >= 5
+
+    if erased == "member":
+        await (await world.run("privacy delete")).press("Erase everything")
+    else:
+        world.env.backend.remove_guild(world.guild.id)
+        await world.env.settle()
+        await age(world, 31)
+
+    assert tables_holding(world, snowflake) == set()

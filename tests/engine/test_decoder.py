@@ -7,11 +7,11 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
-from bot.config import Config
-from bot.engine import Engine
-from bot.engine.linear import Linear, can_pack
-from bot.engine.loading import load_models
-from bot.types import BottomK, Normal
+from antilang.engine import Scheduler
+from antilang.engine.linear import Linear, can_pack
+from antilang.engine.loading import load_models
+from antilang.samplers import BottomK, Normal
+from antilang.settings import EngineSettings
 from tests.support.models import request, write
 
 needs_packing = pytest.mark.skipif(not can_pack(torch.device("cpu")), reason="oneDNN packing is for x86")
@@ -20,7 +20,7 @@ large = pytest.mark.skipif(not os.environ.get("ANTILANG_TEST_LARGE"), reason="se
 
 async def staggered(model, lengths):
     """Run prompts of these lengths, joining and leaving one batch at different steps."""
-    engine, noise, jobs = Engine(Config(cache_mb=4096), [model]), random.Random(0), []
+    engine, noise, jobs = Scheduler(EngineSettings(cache_mb=4096), [model]), random.Random(0), []
     for i, length in enumerate(lengths):
         ids = [noise.randrange(256) for _ in range(length + 2)]
         sampler = BottomK(5) if i % 2 else Normal(1, 20, 1)
@@ -47,9 +47,9 @@ def assert_agreement(source, generations):
             assert (row > token.logprob + 1e-3).sum() < token.rank <= (row > token.logprob - 1e-3).sum()
 
 
-async def test_the_published_sample_gets_its_ranks(writer, gpt2, sample):
-    scoring = writer.scoring(gpt2.info, sample["token_ids"], sample["prompt"])
-    (generation,) = await writer.engine.submit([scoring]).result()
+async def test_the_published_sample_gets_its_ranks(generator, gpt2, sample):
+    scoring = generator.scoring(gpt2.info, sample["token_ids"], sample["prompt"])
+    (generation,) = await generator.submit([scoring]).result()
     assert list(scoring.prompt.ids) == sample["prompt_ids"]
     assert len(generation.tokens) == 200
     assert [token.rank_from_bottom for token in generation.tokens] == sample["ranks_from_bottom"]
@@ -64,12 +64,12 @@ async def test_gpt2_agrees_with_transformers(gpt2, lengths):
     "name", ["distilgpt2", pytest.param("gpt2-medium", marks=large), pytest.param("gpt2-large", marks=large)]
 )
 async def test_the_other_sizes_agree_with_transformers(name):
-    model = load_models(Config(models=[name], device="cpu"))[0]
+    model = load_models(EngineSettings(models=[name], device="cpu"))[0]
     assert_agreement(model.info.name, await staggered(model, [3, 300, 70]))
     assert len(model.info.undertrained) == 50257
 
     ids = [i for i, _ in model.encode("Story continues below advertisement\n")]
-    (underflowing,) = await Engine(Config(), [model]).submit([request(model, ids, BottomK(1), 6)]).result()
+    (underflowing,) = await Scheduler(EngineSettings(), [model]).submit([request(model, ids, BottomK(1), 6)]).result()
     assert_agreement(model.info.name, [underflowing])
     assert {(token.rank_from_bottom, token.chance) for token in underflowing.tokens} == {(1, 1)}
 
@@ -80,21 +80,21 @@ async def test_the_other_sizes_agree_with_transformers(name):
     [("gpt2", [2, 1010, 129]), ("xl", [5, 70]), ("untied", [5, 70]), ("neo", [252, 600, 2, 2030])],
 )
 async def test_each_shape_agrees_with_transformers(folder, monkeypatch, shape, lengths, packed):
-    monkeypatch.setattr("bot.engine.pretrained.can_pack", lambda _: packed)
+    monkeypatch.setattr("antilang.engine.models.pretrained.can_pack", lambda _: packed)
     path = folder(shape)
-    model = load_models(Config(models=[str(path)], device="cpu"))[0]
+    model = load_models(EngineSettings(models=[str(path)], device="cpu"))[0]
     assert (model.info.name, model.info.context_length) == (shape, 2048 if shape == "neo" else 1024)
     assert model.info.undertrained == ()
     assert_agreement(path, await staggered(model, lengths))
 
 
 @needs_packing
-async def test_a_seed_gives_the_same_tokens_alone_and_among_fifteen_others(writer, gpt2):
+async def test_a_seed_gives_the_same_tokens_alone_and_among_fifteen_others(generator, gpt2):
     prompt = "This is " * 40
-    alone = await write(writer, gpt2, prompt, BottomK(1000), 20, seed=5)
-    others = [writer.engine.submit([request(gpt2, range(1, 2 + 5 * i), tokens=2 + 2 * i, seed=i)]) for i in range(15)]
-    assert await write(writer, gpt2, prompt, BottomK(1000), 20, seed=5) == alone
-    assert (await write(writer, gpt2, prompt, BottomK(1000), 3, seed=6)).ids != alone.ids[:3]
+    alone = await write(generator, gpt2, prompt, BottomK(1000), 20, seed=5)
+    others = [generator.submit([request(gpt2, range(1, 2 + 5 * i), tokens=2 + 2 * i, seed=i)]) for i in range(15)]
+    assert await write(generator, gpt2, prompt, BottomK(1000), 20, seed=5) == alone
+    assert (await write(generator, gpt2, prompt, BottomK(1000), 3, seed=6)).ids != alone.ids[:3]
     assert all([await other.result() for other in others])
 
 
@@ -116,22 +116,28 @@ def test_a_lone_row_is_padded_where_it_would_round_differently(monkeypatch):
         ("The robot", Normal(0.7, 0, 0.5), 3, 3),
     ],
 )
-async def test_top_p_keeps_as_many_tokens_as_the_help_says(writer, gpt2, prompt, sampler, fewest, most):
-    job = writer.engine.submit([request(gpt2, [i for i, _ in gpt2.encode(prompt)], sampler, tokens=0)])
+async def test_top_p_keeps_as_many_tokens_as_the_help_says(generator, gpt2, prompt, sampler, fewest, most):
+    job = generator.submit([request(gpt2, [i for i, _ in gpt2.encode(prompt)], sampler, tokens=0)])
     await job.result()
-    assert fewest <= job.rows[0].outlook.kept <= most
+    assert fewest <= job.next_distribution(sampler).kept <= most
 
 
-async def test_only_normal_sampling_stops_at_the_end_of_text(writer, gpt2):
+async def test_normal_sampling_stops_at_the_end_of_text(generator, gpt2):
     ending = "Thanks for reading!\n\nFollow me on Twitter @john"
-    stopped = [await write(writer, gpt2, ending, Normal(1, 3, 1), 12, seed) for seed in range(3)]
+    stopped = [await write(generator, gpt2, ending, Normal(1, 3, 1), 12, seed) for seed in range(3)]
     assert any(g.finish == "end_of_text" for g in stopped)
     assert all(50256 not in g.ids for g in stopped)
-    (through,) = await writer.engine.submit([request(gpt2, tokens=2, chosen=[50256])]).result()
-    assert (len(through.tokens), through.finish) == (3, "length")
 
 
-def test_a_typed_end_of_text_marker_stays_text(writer, gpt2):
-    (typed,) = writer.requests(gpt2.info, "a<|endoftext|>", [BottomK()], 1, 0)
+async def test_bottom_k_goes_on_past_an_end_of_text_that_it_drew(generator, gpt2):
+    # With the whole vocabulary in its pool, bottom-k draws what the model expects, and here that is the end.
+    ending = "Thanks for reading!\n\nFollow me on Twitter @johndoe"
+    texts = [await write(generator, gpt2, ending, BottomK(50257), 4, seed) for seed in range(8)]
+    assert any(50256 in text.ids[:-1] for text in texts)
+    assert {(len(text.tokens), text.finish) for text in texts} == {(4, "length")}
+
+
+def test_a_typed_end_of_text_marker_stays_text(generator, gpt2):
+    (typed,) = generator.requests(gpt2.info, "a<|endoftext|>", [BottomK()], 1, 0)
     assert 50256 not in typed.prompt.ids
     assert b"".join(gpt2.info.pieces[i] for i in typed.prompt.ids) == b"a<|endoftext|>"

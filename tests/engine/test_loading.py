@@ -7,14 +7,14 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from bot.config import Config
-from bot.engine.loading import load_models
-from bot.errors import UserError
+from antilang.engine.loading import load_models
+from antilang.errors import UserError
+from antilang.settings import EngineSettings
 
 
 def refusal(*names, **settings):
     with pytest.raises(UserError) as caught:
-        load_models(Config(models=list(map(str, names)), **settings))
+        load_models(EngineSettings(models=list(map(str, names)), **settings))
     assert "\n" not in str(caught.value)
     return str(caught.value)
 

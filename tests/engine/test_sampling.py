@@ -9,9 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
-from bot.engine import sampling
-from bot.engine.annotation import annotate, describe
-from bot.types import Backoff, BottomK, Normal
+from antilang.distribution import work_out
+from antilang.engine.annotation import annotate
+from antilang.generation import Backoff
+from antilang.logits import highest, lowest
+from antilang.samplers import BottomK, Normal
 
 
 def logits(seed, size=5000, spread=3.0):
@@ -24,7 +26,7 @@ def test_bottom_k_draws_follow_the_rescaled_probabilities(k):
     probabilities, ids = torch.tensor(row).double().softmax(0).topk(k, largest=False)
     expected = dict(zip(ids.tolist(), (probabilities / probabilities.sum()).tolist(), strict=True))
 
-    drawn = Counter(sampling.draw(row, BottomK(k), uniform.random()) for _ in range(draws))
+    drawn = Counter(BottomK(k).draw(row, uniform.random()) for _ in range(draws))
 
     assert {token for token, _ in drawn} == set(expected)
     for (token, chance), times in drawn.items():
@@ -41,7 +43,7 @@ def test_normal_sampling_keeps_what_transformers_keeps(temperature, top_k, top_p
     scores = TopKLogitsWarper(top_k)(None, scores) if top_k else scores
     scores = TopPLogitsWarper(top_p)(None, scores) if top_p < 1 else scores
 
-    ids, chances = sampling.normal(row, Normal(temperature, top_k, top_p))
+    ids, chances = Normal(temperature, top_k, top_p).pool(row)
 
     assert set(ids.tolist()) == set(scores[0].isfinite().nonzero().flatten().tolist())
     assert chances == pytest.approx(scores[0].softmax(0)[ids].numpy())
@@ -50,12 +52,12 @@ def test_normal_sampling_keeps_what_transformers_keeps(temperature, top_k, top_p
 @pytest.mark.parametrize("temperature", [0, 1e-38, 5e-324])
 def test_a_vanishing_temperature_is_greedy(temperature):
     row = logits(1)
-    assert sampling.draw(row, Normal(temperature, 0, 1), 0.999) == (row.argmax(), 1.0)
+    assert Normal(temperature, 0, 1).draw(row, 0.999) == (row.argmax(), 1.0)
 
 
 def test_tokens_too_unlikely_for_a_float_are_still_drawn_in_proportion():
     row = np.array([0, -2000, -2000 - math.log(3), -5], dtype=np.float32)
-    ids, chances = sampling.bottom_k(row, 2)
+    ids, chances = BottomK(2).pool(row)
     assert (ids.tolist(), chances) == ([2, 1], pytest.approx([0.25, 0.75], abs=1e-4))
     assert annotate(row, 2, None, Backoff.NONE).logprob == pytest.approx(-2001.1, abs=0.1)
 
@@ -63,17 +65,17 @@ def test_tokens_too_unlikely_for_a_float_are_still_drawn_in_proportion():
 @given(st.integers(0, 99), st.integers(1, 3000), st.integers(1, 60), st.booleans())
 def test_the_extremes_are_those_of_a_full_sort(seed, size, k, tied):
     row = logits(seed, size).round() if tied else logits(seed, size)
-    assert sampling.lowest(row, k).tolist() == np.argsort(row, kind="stable")[:k].tolist()
-    assert sampling.highest(row, k).tolist() == np.argsort(-row, kind="stable")[:k].tolist()
+    assert lowest(row, k).tolist() == np.argsort(row, kind="stable")[:k].tolist()
+    assert highest(row, k).tolist() == np.argsort(-row, kind="stable")[:k].tolist()
 
 
 def test_the_arithmetic_matches_a_calculation_by_hand():
     row = np.log(np.array([1, 4, 2, 1], dtype=np.float32)) + 9
 
-    outlook = describe(row, Normal(0.5, 3, 0.9), Backoff.NONE, counted=False)
+    distribution = work_out(row, Normal(0.5, 3, 0.9), Backoff.NONE, counted=False)
 
     # At temperature 0.5 the weights are squared: 16, 4, 1, 1. Top-k leaves 21, and 0.9 of that takes two.
-    top = outlook.likeliest
+    top = distribution.likeliest
     assert [c.id for c in top] == [1, 2, 0, 3]
     assert [c.logit for c in top] == pytest.approx([0, -0.6931, -1.3863, -1.3863], abs=1e-4)
     assert [c.scaled for c in top] == pytest.approx([0, -1.3863, -2.7726, -2.7726], abs=1e-4)
@@ -81,7 +83,7 @@ def test_the_arithmetic_matches_a_calculation_by_hand():
     assert [c.share for c in top] == pytest.approx([16 / 22, 4 / 22, 1 / 22, 1 / 22], abs=1e-5)
     assert [math.exp(c.logprob) for c in top] == pytest.approx([1 / 2, 1 / 4, 1 / 8, 1 / 8], abs=1e-5)
     assert [c.chance for c in top] == [pytest.approx(0.8), pytest.approx(0.2, abs=1e-5), None, None]
-    assert (outlook.kept, outlook.possible) == (2, 4)
+    assert (distribution.kept, distribution.possible) == (2, 4)
 
 
 def test_logits_that_are_not_numbers_fail_loudly():

@@ -3,28 +3,28 @@ from dataclasses import replace
 
 import pytest
 
-from bot.config import Config
-from bot.engine import Engine
-from bot.errors import UserError
-from bot.types import Finish
+from antilang.engine import Scheduler
+from antilang.errors import UserError
+from antilang.generation import Finish
+from antilang.settings import EngineSettings
 from tests.support.models import Altered, request
 
 
 @pytest.fixture
-def model(toy):
-    return Altered(toy)
+def model():
+    return Altered()
 
 
 async def test_requests_share_steps(model):
-    engine = Engine(Config(), [model])
-    jobs = [engine.submit([request(model, tokens=tokens)]) for tokens in (3, 1, 2)]
+    scheduler = Scheduler(EngineSettings(), [model])
+    jobs = [scheduler.submit([request(model, tokens=tokens)]) for tokens in (3, 1, 2)]
     assert [len((await job.result())[0].tokens) for job in jobs] == [3, 1, 2]
     assert model.batches == [[3, 3, 3], [1, 1], [1]]
 
 
 async def test_a_long_prompt_is_read_in_chunks_between_which_others_write(model):
-    engine = Engine(Config(), [model])
-    jobs = [engine.submit([request(model, [1] * 900, tokens=1)]), engine.submit([request(model, tokens=24)])]
+    scheduler = Scheduler(EngineSettings(), [model])
+    jobs = [scheduler.submit([request(model, [1] * 900, tokens=1)]), scheduler.submit([request(model, tokens=24)])]
     await asyncio.gather(*(job.result() for job in jobs))
     assert max(map(max, model.batches)) == 64
     assert sum(64 in batch for batch in model.batches[:24]) == 3
@@ -32,45 +32,45 @@ async def test_a_long_prompt_is_read_in_chunks_between_which_others_write(model)
 
 async def test_the_memory_budget_limits_the_batch_but_never_blocks_a_job(model):
     model.cache_bytes_per_token = 2**20 // 20
-    engine = Engine(Config(cache_mb=1), [model])
-    jobs = [engine.submit([request(model, tokens=tokens)]) for tokens in (5, 5, 5, 100)]
-    assert engine.backlog == (2, 2)
+    scheduler = Scheduler(EngineSettings(cache_mb=1), [model])
+    jobs = [scheduler.submit([request(model, tokens=tokens)]) for tokens in (5, 5, 5, 100)]
+    assert scheduler.backlog == (2, 2)
     assert len((await jobs[-1].result())[0].tokens) == 100
     assert max(map(len, model.batches)) == 2
 
 
 async def test_one_group_can_neither_fill_the_queue_nor_keep_another_waiting(model):
-    engine = Engine(Config(max_batch=2, max_waiting=8), [model])
-    crowd = [engine.submit([request(model)], "busy") for _ in range(8)]
+    scheduler = Scheduler(EngineSettings(max_batch=2, max_waiting=8), [model])
+    crowd = [scheduler.submit([request(model)], "busy") for _ in range(8)]
     with pytest.raises(UserError, match=r"busy: 6 requests are waiting, of at most 8"):
-        engine.submit([request(model)], "busy")
-    quiet = [engine.submit([request(model)], group) for group in ("quiet", "other")]
+        scheduler.submit([request(model)], "busy")
+    quiet = [scheduler.submit([request(model)], group) for group in ("quiet", "other")]
     with pytest.raises(UserError, match="busy: 8"):
-        engine.submit([request(model)], "late")
+        scheduler.submit([request(model)], "late")
 
-    assert [engine.place(job) for job in quiet] == [2, 3]
+    assert [scheduler.place(job) for job in quiet] == [2, 3]
     await quiet[1].result()
     assert not crowd[-1].done
-    await engine.close()
+    await scheduler.close()
 
 
 async def test_a_slow_model_does_not_set_a_fast_models_pace(toy):
-    slow = Altered(toy, seconds=0.2)
+    slow = Altered(seconds=0.2)
     slow.info = replace(toy.info, name="slow")
-    engine = Engine(Config(), [slow, toy])
-    engine.submit([request(slow, tokens=50)])
-    await engine.submit([request(toy, tokens=50)]).result()
+    scheduler = Scheduler(EngineSettings(), [slow, toy])
+    scheduler.submit([request(slow, tokens=50)])
+    await scheduler.submit([request(toy, tokens=50)]).result()
     assert len(slow.batches) < 25
-    await engine.close()
+    await scheduler.close()
 
 
 async def test_stopping_keeps_what_was_written_and_frees_the_place(model):
-    engine = Engine(Config(max_batch=2), [model])
-    running = engine.submit([request(model, tokens=300)] * 2)
-    waiting, last = engine.submit([request(model)]), engine.submit([request(model)])
+    scheduler = Scheduler(EngineSettings(max_batch=2), [model])
+    running = scheduler.submit([request(model, tokens=300)] * 2)
+    waiting, last = scheduler.submit([request(model)]), scheduler.submit([request(model)])
     await anext(running.steps())
-    engine.stop(waiting)
-    engine.stop(running)
+    scheduler.stop(waiting)
+    scheduler.stop(running)
 
     assert [(g.finish, 0 < len(g.tokens) < 300) for g in await running.result()] == [(Finish.STOPPED, True)] * 2
     assert (await waiting.result())[0].tokens == ()
@@ -79,18 +79,18 @@ async def test_stopping_keeps_what_was_written_and_frees_the_place(model):
 
 @pytest.mark.logs_an_error
 async def test_a_failed_step_fails_its_batch_and_the_queue_goes_on(model):
-    engine = Engine(Config(max_batch=2), [model])
+    scheduler = Scheduler(EngineSettings(max_batch=2), [model])
     model.broken = True
     with pytest.raises(UserError, match="hit an error"):
-        await engine.submit([request(model)]).result()
+        await scheduler.submit([request(model)]).result()
     model.broken = False
-    assert len((await engine.submit([request(model)]).result())[0].tokens) == 5
+    assert len((await scheduler.submit([request(model)]).result())[0].tokens) == 5
 
 
-async def test_a_closed_engine_takes_no_work(model):
-    engine = Engine(Config(), [model])
-    job = engine.submit([request(model, tokens=300)])
-    await engine.close()
+async def test_a_closed_scheduler_takes_no_work(model):
+    scheduler = Scheduler(EngineSettings(), [model])
+    job = scheduler.submit([request(model, tokens=300)])
+    await scheduler.close()
     assert job.generations[0].finish is Finish.SHUTDOWN
     with pytest.raises(UserError, match="restarting"):
-        engine.submit([request(model)])
+        scheduler.submit([request(model)])

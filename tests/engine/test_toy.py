@@ -4,10 +4,11 @@ from importlib.resources import files
 
 import pytest
 
-from bot.types import Backoff, BottomK, Normal
+from antilang.generation import Backoff
+from antilang.samplers import BottomK, Normal
 from tests.support.models import write
 
-STORY = files("bot.engine").joinpath("story.txt").read_text().lower()
+STORY = files("antilang.engine.models").joinpath("story.txt").read_text().lower()
 WORDS = STORY.replace(".", " .").replace(",", " ,").replace("?", " ?").split()
 
 
@@ -27,20 +28,20 @@ def followers(*before):
         ("", (), Backoff.ALL_WORDS),
     ],
 )
-async def test_softmax_gives_back_the_plain_shares(writer, toy, prompt, before, backoff):
+async def test_softmax_gives_back_the_plain_shares(generator, toy, prompt, before, backoff):
     counts = followers(*before)
-    (token,) = (await write(writer, toy, prompt, Normal(1, 0, 1), 1)).tokens
+    (token,) = (await write(generator, toy, prompt, Normal(1, 0, 1), 1)).tokens
     assert token.backoff is backoff
     for each in (token, *token.likeliest, *token.unlikeliest):
         word = toy.info.pieces[each.id].decode().strip()
         assert math.exp(each.logprob) == pytest.approx(counts[word] / counts.total(), rel=1e-5)
 
 
-async def test_bottom_k_draws_only_words_that_were_seen(writer, toy):
-    generation = await write(writer, toy, "The robot", BottomK(100), 200)
+async def test_bottom_k_draws_only_words_that_were_seen(generator, toy):
+    generation = await write(generator, toy, "The robot", BottomK(100), 200)
     assert all(math.isfinite(token.logprob) for token in generation.tokens)
 
 
-async def test_greedy_goes_round_in_circles(writer, toy):
-    generation = await write(writer, toy, "The robot", Normal(0), 45)
+async def test_greedy_goes_round_in_circles(generator, toy):
+    generation = await write(generator, toy, "The robot", Normal(0), 45)
     assert generation.raw.count(b"went to the boat and asked for a fish.") == 3

@@ -4,9 +4,10 @@ from importlib.resources import files
 
 import pytest
 
-from bot.analysis import Source, analyse, labels, threshold
-from bot.render.analysis import lines
-from bot.render.masking import Mask
+from antilang.analysis import analyse, threshold
+from antilang.analysis.labels import Source, labels
+from antilang.render.analysis import lines
+from bot.safety.masking import Mask
 from tests.support.models import written
 
 
@@ -39,7 +40,7 @@ def test_known_fragments_have_their_labels(gpt2, text, source, whole):
 
 
 def test_each_label_is_for_the_token_that_it_names_and_its_whole_word_contains_it(gpt2):
-    rows = files("bot.analysis").joinpath("labels.tsv").read_text(encoding="utf-8").splitlines()[3:]
+    rows = files("antilang.analysis").joinpath("labels.tsv").read_text(encoding="utf-8").splitlines()[3:]
     assert len(rows) == len(labels()) == 1500
     for token_id, text, _, *whole in (row.split("\t") for row in rows):
         assert json.loads(text) == gpt2.info.pieces[int(token_id)].decode(errors="backslashreplace")
@@ -59,6 +60,6 @@ def test_candidates_are_the_lowest_two_percent_and_the_most_suspect_comes_first(
 
 def test_a_masked_fragment_does_not_give_away_its_whole_word(gpt2):
     generation = written(gpt2, " Moroc earthqu")
-    shown = str(lines(generation, analyse(generation), Mask(("moroc", "quake"))))
+    shown = str(lines(generation, analyse(generation), Mask(("moroc", "quake")), str))
     assert "oroc" not in shown
     assert "quake" not in shown

@@ -4,10 +4,11 @@ import math
 import pytest
 from PIL import Image, ImageColor
 
-from bot.render import canvas
-from bot.render.heatmap import colours, heat_map
-from bot.render.masking import UNMASKED, Mask
-from bot.render.text import decode, one_line
+from antilang.render import canvas
+from antilang.render.decoding import unmasked
+from antilang.render.heatmap import colours, heat_map
+from antilang.render.text import decode, one_line
+from bot.safety.masking import Mask
 from tests.support.models import written
 
 
@@ -21,15 +22,15 @@ def opened(picture):
      (1e10, "#ffec80"), (math.inf, "#ffffff")],
 )  # fmt: skip
 def test_a_chip_has_its_bands_colour(gpt2, one_in, fill):
-    image = opened(heat_map([written(gpt2, "word", prompt="", logprob=-math.log(one_in))], UNMASKED))
+    image = opened(heat_map([written(gpt2, "word", prompt="", logprob=-math.log(one_in))], unmasked))
     assert colours(-math.log(one_in))[0] == fill
     assert (image.width, image.getpixel((27, 49))) == (1000, ImageColor.getrgb(fill))
 
 
 def test_an_image_holds_sixty_tokens_and_later_pages_the_rest(gpt2):
     generation = written(gpt2, " one" * 60 + " two" * 10)
-    assert "two" not in heat_map([generation], UNMASKED).alt
-    assert heat_map([generation], UNMASKED, start=60).alt.count("two") == 10
+    assert "two" not in heat_map([generation], unmasked).alt
+    assert heat_map([generation], unmasked, start=60).alt.count("two") == 10
 
 
 def test_a_masked_word_is_in_neither_the_image_nor_its_alt_text(gpt2):
@@ -47,5 +48,5 @@ def test_a_character_without_a_font_is_spelled_out_and_not_a_box(gpt2):
 
 
 def test_a_token_wider_than_the_image_stays_inside_the_margin(gpt2):
-    image = opened(heat_map([written(gpt2, "=" * 128, prompt="W" * 300)], UNMASKED))
+    image = opened(heat_map([written(gpt2, "=" * 128, prompt="W" * 300)], unmasked))
     assert image.crop((980, 0, 1000, image.height)).getcolors() == [(20 * image.height, (22, 23, 28))]

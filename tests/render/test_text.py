@@ -3,13 +3,14 @@ import math
 import pytest
 from pyobscenity.english_preset import english_dataset
 
-from bot.render.captions import body
-from bot.render.heatmap import chips
-from bot.render.masking import UNMASKED, Mask
-from bot.render.odds import odds, percent, short_odds
-from bot.render.spelling import spell
-from bot.render.text import code_block, decode, visible
-from bot.types import Normal
+from antilang.render.decoding import decode_masked, unmasked
+from antilang.render.heatmap import chips
+from antilang.render.odds import odds, percent, short_odds
+from antilang.render.text import decode, visible
+from antilang.samplers import Normal
+from bot.safety.masking import Mask
+from cogs.ui.captions import body
+from cogs.ui.markdown import code_block
 from tests.support.models import written
 
 
@@ -47,18 +48,18 @@ def test_backticks_cannot_close_the_block(run):
 
 def test_tokens_that_make_one_character_share_a_chip(gpt2):
     generation = written(gpt2, " 🤗 it’s")
-    shown = list(chips(generation, spell(generation, UNMASKED)))
+    shown = list(chips(generation, decode_masked(generation, unmasked)))
     assert [text for _, text, _ in shown] == [" 🤗", " it", "’", "s"]
     assert sum(logprob for *_, logprob in shown) == -18 * len(generation.tokens)
 
 
 @pytest.mark.parametrize(("text", "shown"), [("\n\n\n", "↵↵↵"), ("", "(nothing)")])
 def test_blank_output_is_visible(gpt2, text, shown):
-    assert shown in body([written(gpt2, text, prompt="")], UNMASKED)[0]
+    assert shown in body([written(gpt2, text, prompt="")], unmasked)[0]
 
 
 def test_a_long_prompt_leaves_room_for_what_was_written(gpt2):
-    text, cut = body([written(gpt2, " the end", prompt="word " * 400)], UNMASKED)
+    text, cut = body([written(gpt2, " the end", prompt="word " * 400)], unmasked)
     assert cut
     assert "word  the end" in text
     assert len(text) < 600
@@ -66,13 +67,13 @@ def test_a_long_prompt_leaves_room_for_what_was_written(gpt2):
 
 def test_masking_spans_tokens_and_the_end_of_the_prompt(gpt2):
     ids = [gpt2.encode(part)[0][0] for part in ("u", "ck", " wet", "back")]
-    assert spell(written(gpt2, ids=ids, prompt="Oh f"), Mask()).text == "Oh **** *******"
+    assert decode_masked(written(gpt2, ids=ids, prompt="Oh f"), Mask()).whole == "Oh **** *******"
 
 
 def test_a_fragment_is_masked_although_the_next_is_glued_to_it(gpt2):
     ids = [gpt2.encode(part)[0][0] for part in (" cock", "tail")]
-    assert spell(written(gpt2, ids=ids), Mask()).continuation == " ****tail"
-    assert spell(written(gpt2, ids=ids, sampler=Normal()), Mask()).continuation == " cocktail"
+    assert decode_masked(written(gpt2, ids=ids), Mask()).continuation == " ****tail"
+    assert decode_masked(written(gpt2, ids=ids, sampler=Normal()), Mask()).continuation == " cocktail"
 
 
 def test_innocent_words_and_names_of_peoples_and_faiths_are_not_masked():

@@ -7,11 +7,15 @@ from importlib.resources import files
 
 import pytest
 
+from antilang.render.decoding import unmasked
+from antilang.render.export import output_text
+from antilang.samplers import BottomK, Normal
+from bot.domain.community import Listing
+from bot.domain.runs import RunRequest
+from bot.domain.viewer import Viewer
 from bot.errors import StorageError
-from bot.render.export import output_text
-from bot.render.masking import UNMASKED
-from bot.store import Database, Store
-from bot.types import Order, Shelf, Viewer
+from bot.store import Store
+from bot.store.database import Database
 from tests.conftest import DATA
 from tests.support.models import written
 
@@ -31,7 +35,7 @@ async def store(path):
 
 
 async def add(store, generation, author=ALICE):
-    return await store.runs.add(Order((generation.request,)), author, 1000, [generation])
+    return await store.runs.add(RunRequest((generation.request,)), author, 1000, [generation])
 
 
 def execute(path, script):
@@ -47,13 +51,13 @@ async def test_a_deleted_number_is_never_used_again(store, toy):
 
 async def test_one_transactions_failure_does_not_undo_anothers_work(store, toy):
     async def failing():
-        async with store.database.transaction() as queries:
+        async with store.meta._database.transaction() as queries:
             await queries.run("INSERT INTO meta VALUES ('lost', '')")
             await asyncio.sleep(0.01)
             raise KeyError
 
     _, run = await asyncio.gather(failing(), add(store, written(toy, "the cat")), return_exceptions=True)
-    assert (await store.runs.get(run.id), await store.database.recall("lost")) == (run, None)
+    assert (await store.runs.get(run.id), await store.meta.get("lost")) == (run, None)
 
 
 async def test_erasure_leaves_no_copy_of_rows_that_moved_between_pages(store, toy, path):
@@ -105,7 +109,7 @@ async def test_an_older_database_is_copied_and_then_migrated(path):
     first = MIGRATIONS[0].read_text() + "INSERT INTO meta VALUES ('kept', 'yes');"
     execute(path, f"{first} PRAGMA user_version = 1; PRAGMA application_id = {int.from_bytes(b'ANTI')};")
     async with Database.open(path) as database:
-        assert await database.recall("kept") == "yes"
+        assert await Store(database).meta.get("kept") == "yes"
         assert await database.read.value("PRAGMA user_version") == len(MIGRATIONS)
     with closing(sqlite3.connect(path.with_name("antilang.db.v1.bak"))) as copy:
         assert copy.execute("SELECT user_version, value FROM pragma_user_version, meta").fetchall() == [(1, "yes")]
@@ -118,14 +122,17 @@ async def test_a_database_written_by_version_1_opens_whole(path):
         store = Store(database)
         shared, comparison, branch = await store.runs.get_many([1, 2, 3])
         (generation,) = shared.generations
-        assert output_text([generation], UNMASKED).decode() == "This is  Presencearnaev"
+        assert output_text([generation], unmasked).decode() == "This is  Presencearnaev"
         assert generation.tokens[0].rank_from_bottom == 2
         assert generation.model.undertrained[42066] == pytest.approx(0.135858, abs=1e-5)
         assert (shared.share.title, shared.share.stars) == ("First find", 1)
         assert (comparison.private, len(comparison.generations)) == (True, 2)
         assert comparison.generations[0].request.prompt.raw == "The robot\0 🤗".encode()
+        samplers = [g.request.sampler for run in (shared, comparison) for g in run.generations]
+        assert samplers == [BottomK(5), Normal(0.8, 0, 0.95), BottomK(5)]
+        assert (await store.explorations.get(1)).sampler == Normal(1, 0, 1)
         assert (branch.origin, branch.parent_id, branch.generations[0].tokens[0].chance) == ("branch", 1, None)
-        assert await store.gallery.shelf(Viewer(0, shared.guild_id, 0), Shelf.SEARCH, "FIRST", 5, 0) == [1]
+        assert await store.gallery.listed(Viewer(0, shared.guild_id, 0), Listing.SEARCH, "FIRST", 5, 0) == [1]
         assert [report.reason for report in await store.reports.waiting(shared.guild_id)] == ["Odd"]
         assert len((await store.explorations.get(1)).request.chosen) == 1
         assert (await store.guilds.all_settings())[shared.guild_id].masked_words == ("turnip",)

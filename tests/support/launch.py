@@ -8,8 +8,8 @@ import time
 import discord
 import yarl
 
+from antilang.engine.models.toy import ToyModel
 from bot.cli import main
-from bot.engine.toy import ToyModel
 
 port, seconds, *arguments = sys.argv[1:]
 discord.http.Route.BASE = f"http://127.0.0.1:{port}/api"

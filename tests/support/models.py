@@ -3,27 +3,26 @@
 import math
 import time
 
-from bot.types import Alternative, BottomK, Finish, Generation, Prompt, Request, Token
+from antilang.engine.models.toy import ToyModel
+from antilang.generation import Alternative, Finish, Generation, Prompt, Request, Token
+from antilang.samplers import BottomK
 
 
-class Altered:
-    """A real model that is slow, or fails while `broken` is set, and counts its steps."""
+class Altered(ToyModel):
+    """The toy model, but it can be slow, fails while `broken` is set, and counts its steps."""
 
-    def __init__(self, model, seconds=0.0):
-        self._model = model
+    def __init__(self, seconds=0.0):
+        super().__init__()
         self.seconds = seconds
         self.broken = False
         self.batches = []
-
-    def __getattr__(self, name):
-        return getattr(self._model, name)
 
     def forward(self, contexts):
         self.batches.append([context.end - context.start for context in contexts])
         time.sleep(self.seconds)
         if self.broken:
             raise RuntimeError("a fault inside the step")
-        return self._model.forward(contexts)
+        return super().forward(contexts)
 
 
 def request(model, ids=(1, 2, 3), sampler=None, tokens=5, seed=0, chosen=()):
@@ -40,6 +39,6 @@ def written(model, text="", prompt="Hi", ids=None, sampler=None, logprob=-18.0):
     return Generation(Request(model.info, context, sampler or BottomK(), 7, len(ids) or 1), tokens, Finish.LENGTH)
 
 
-async def write(writer, model, prompt, sampler, tokens=5, seed=0):
-    (generation,) = await writer.engine.submit(writer.requests(model.info, prompt, [sampler], tokens, seed)).result()
+async def write(generator, model, prompt, sampler, tokens=5, seed=0):
+    (generation,) = await generator.submit(generator.requests(model.info, prompt, [sampler], tokens, seed)).result()
     return generation

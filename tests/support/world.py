@@ -10,10 +10,13 @@ import discord
 import simcord
 from simcord.backend import serializers
 from simcord.backend.models import Overwrite
+from simcord.http import router
 from simcord.interactions import base_payload
 
 from bot.client import Antilang
 from bot.service import Service
+from bot.store import Store
+from bot.store.database import Database
 from tests.support.limits import check_message, text_of, walk
 
 
@@ -112,6 +115,8 @@ class Screen:
 class World:
     def __init__(self, config, models):
         self.config, self.models = config, models
+        self.uploads = []
+        """The name and bytes of every file that the bot sent."""
         self._process = AsyncExitStack()
 
     @classmethod
@@ -122,7 +127,12 @@ class World:
         def with_age_restriction(backend, channel):
             return plain(backend, channel) | {"nsfw": (channel.name or "").startswith("adult")}
 
+        def recording(*args, dispatch=router.dispatch, **kwargs):
+            world.uploads += [(file.filename, file.fp.getvalue()) for file in kwargs.get("files") or ()]
+            return dispatch(*args, **kwargs)
+
         async with AsyncExitStack() as stack:
+            stack.enter_context(patch.object(router, "dispatch", recording))
             stack.enter_context(patch.object(serializers, "channel_payload", with_age_restriction))
             stack.push_async_callback(world._process.aclose)
             world.env = simcord.Env(await world._boot(), shard_count=1, settle_timeout=60)
@@ -136,7 +146,7 @@ class World:
     async def _boot(self):
         self.service = await self._process.enter_async_context(Service.open(self.config, self.models))
         self.bot = Antilang(self.service)
-        self._process.push_async_callback(self.bot.remove_cog, "Upkeep")
+        self._process.push_async_callback(self.bot.remove_cog, "UpkeepCog")
         return self.bot
 
     def _populate(self):
@@ -198,6 +208,10 @@ class World:
         stored = (self.env.backend.get_message(channel.id, message.id) for message in channel.history())
         return [Screen(self, self.bob, simcord.ResponseMessage(self.env, message)) for message in stored]
 
+    async def stored_run(self, number):
+        async with Database.open(self.config.database, exclusive=False) as database:
+            return await Store(database).runs.get(number)
+
     def database_bytes(self):
         return b"".join(path.read_bytes() for path in self.config.database.parent.iterdir())
 
@@ -205,6 +219,14 @@ class World:
         with closing(sqlite3.connect(self.config.database, isolation_level=None)) as connection:
             connection.execute("PRAGMA foreign_keys = ON")
             return connection.execute(statement).fetchall()
+
+    def leave_stray_copy(self, text):
+        """Put text where no query finds it but the file still holds it, as SQLite does when it moves a row."""
+        with closing(sqlite3.connect(self.config.database, isolation_level=None)) as connection:
+            connection.execute("PRAGMA secure_delete = OFF")
+            connection.execute("INSERT INTO meta VALUES ('stray', ?)", (text * 20_000,))
+            connection.execute("DELETE FROM meta WHERE key = 'stray'")
+        assert text.encode() in self.database_bytes()
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]

@@ -15,7 +15,7 @@ CREATE TABLE models (
     undertrained BLOB NOT NULL
 ) STRICT;
 
--- AUTOINCREMENT: were an id reused, an old button would open someone else's result.
+-- AUTOINCREMENT: if an id were reused, an old button would open someone else's result.
 CREATE TABLE runs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     author_id INTEGER NOT NULL,

@@ -4,7 +4,7 @@ CREATE TABLE guilds (
     removed_at INTEGER
 ) STRICT;
 
--- It repeats what listing needs of the run, so that a gallery page reads no others' tokens.
+-- Some of the run's columns are repeated here, so that sorting and searching need not read the runs.
 CREATE TABLE shares (
     run_id INTEGER PRIMARY KEY REFERENCES runs ON DELETE CASCADE,
     guild_id INTEGER NOT NULL,

@@ -1,0 +1,66 @@
+"""A job: requests that join and leave the batch together."""
+
+import asyncio
+from collections.abc import AsyncIterator, Hashable, Iterable
+
+from antilang.distribution import Distribution, work_out
+from antilang.engine.models.interface import Model
+from antilang.engine.sequence import Sequence
+from antilang.errors import UserError
+from antilang.generation import Finish, Generation, Request
+from antilang.samplers import Normal
+
+
+class Job:
+    """Submitted requests: watch their progress, or await their result."""
+
+    def __init__(self, model: Model, requests: Iterable[Request], group: Hashable) -> None:
+        self.model = model
+        self.group = group
+        self.sequences = [Sequence(model, request) for request in requests]
+        self.cache_bytes = model.cache_bytes_per_token * sum(s.request.length for s in self.sequences)
+        self.stop_reason: Finish | None = None
+        self._failed = False
+        self._ended = asyncio.Event()
+        self._stepped = asyncio.Event()
+
+    @property
+    def done(self) -> bool:
+        return self._ended.is_set()
+
+    @property
+    def generations(self) -> tuple[Generation, ...]:
+        """The texts as far as they have got."""
+        return tuple(sequence.generation for sequence in self.sequences)
+
+    async def steps(self) -> AsyncIterator[None]:
+        """Yield after steps of the engine until the job is done. A slow reader skips steps."""
+        while not self.done:
+            await self._stepped.wait()
+            self._stepped.clear()
+            if not self.done:
+                yield
+
+    async def result(self) -> tuple[Generation, ...]:
+        await self._ended.wait()
+        if self._failed:
+            raise UserError("The model hit an error while it worked on this. Please try again.")
+        return self.generations
+
+    def next_distribution(self, sampler: Normal) -> Distribution:
+        """Describe what could come next, for a finished job of one request that drew nothing."""
+        (sequence,) = self.sequences
+        assert sequence.next_logits is not None
+        backoff = sequence.backoff(sequence.context.end - 1)
+        return work_out(sequence.next_logits, sampler, backoff, counted=self.model.info.counts_words)
+
+    def notify(self) -> None:
+        self._stepped.set()
+
+    def end(self, *, failed: bool = False) -> None:
+        for sequence in self.sequences:
+            sequence.finish = sequence.finish or self.stop_reason
+            sequence.context.cache = None
+        self._failed = failed
+        self._ended.set()
+        self.notify()

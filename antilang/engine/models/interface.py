@@ -1,0 +1,44 @@
+"""What the scheduler needs of a model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from antilang.generation import Backoff
+from antilang.logits import Logits
+from antilang.model_info import ModelInfo
+
+
+@dataclass(slots=True)
+class Context:
+    """One text on its way through a model. A step reads `ids[start:end]`."""
+
+    ids: list[int]
+    capacity: int
+    start: int = 0
+    end: int = 0
+    wanted: int = 0
+    """How many of the step's last positions need logits."""
+    cache: object = None
+    """The keys and values of `ids[:start]`, in whatever form the model keeps them."""
+
+
+class Model(Protocol):
+    """A tokenizer and a forward pass."""
+
+    info: ModelInfo
+    cache_bytes_per_token: int
+
+    def encode(self, text: str) -> list[tuple[int, bytes]]:
+        """Split text into tokens: the id of each, and the bytes that it stands for."""
+
+    def forward(self, contexts: Sequence[Context]) -> Logits:
+        """Take one step for all contexts, and return their wanted logits in order, a row each."""
+
+
+@runtime_checkable
+class BacksOff(Protocol):
+    """An optional extra, for a model that looks at fewer words when it has not seen the last ones together."""
+
+    def backoff(self, ids: Sequence[int], position: int) -> Backoff:
+        """Say how far the prediction after `position` fell back."""

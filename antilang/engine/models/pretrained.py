@@ -1,0 +1,128 @@
+"""A GPT-2 or GPT-Neo checkpoint: transformers fetches and reads it, and our decoder runs it."""
+
+import hashlib
+import logging
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import huggingface_hub
+import torch
+import transformers
+from tokenizers import Tokenizer
+from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedConfig
+
+from antilang.engine.linear import can_pack
+from antilang.engine.models.decoder import Decoder
+from antilang.engine.models.interface import Context
+from antilang.engine.models.weights import build_decoder, undertrained_distances
+from antilang.engine.tokenizer import load_tokenizer, token_pieces
+from antilang.errors import UserError
+from antilang.logits import Logits
+from antilang.model_info import ModelInfo
+from antilang.settings import EngineSettings
+
+log = logging.getLogger(__name__)
+
+_GPT2_VOCABULARY = "80fc72dae333882a37b202858853685b0232e9dd624396c1024fb93536a62a83"
+"""The SHA-256 of GPT-2's tokens, joined by NULs."""
+
+
+class PretrainedModel:
+    """A checkpoint's tokenizer joined to our decoder."""
+
+    def __init__(self, info: ModelInfo, tokenizer: Tokenizer, decoder: Decoder) -> None:
+        self.info = info
+        self.cache_bytes_per_token = decoder.cache_bytes_per_token
+        self._tokenizer = tokenizer
+        self._decoder = decoder
+
+    def encode(self, text: str) -> list[tuple[int, bytes]]:
+        return [(i, self.info.pieces[i]) for i in self._tokenizer.encode(text, add_special_tokens=False).ids]
+
+    def forward(self, contexts: Sequence[Context]) -> Logits:
+        return self._decoder.forward(contexts)
+
+
+def load_pretrained(source: str, name: str, settings: EngineSettings) -> PretrainedModel:
+    """Load a folder or a hub id. The cache is tried first, so a cached model needs no network."""
+    device = _prepare_torch(settings)
+    transformers.logging.set_verbosity_error()
+    try:
+        try:
+            shape, tokenizer = _fetch(source, local=True)
+        except OSError:
+            if Path(source).is_dir():
+                raise
+            _ask_hub(source)
+            log.info("Downloading %s. This happens once.", source)
+            shape, tokenizer = _fetch(source, local=False)
+    except UserError:
+        raise
+    except Exception as error:
+        # The libraries behind transformers share no base class for a damaged file or a broken download.
+        reason = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise UserError(f"Cannot load the model {source}: {reason}") from error
+
+    open_weights = partial(_weights, source, shape, local=True)
+    pieces = token_pieces(tokenizer, shape.vocab_size)
+    is_gpt2 = hashlib.sha256(b"\0".join(pieces)).hexdigest() == _GPT2_VOCABULARY
+    info = ModelInfo(
+        name=name,
+        context_length=shape.max_position_embeddings,
+        size=len(pieces),
+        end_id=shape.eos_token_id if shape.eos_token_id in range(len(pieces)) else None,
+        counts_words=False,
+        pieces=pieces,
+        undertrained=undertrained_distances(open_weights()["lm_head.weight"]) if is_gpt2 else (),
+    )
+    return PretrainedModel(info, tokenizer, build_decoder(shape, open_weights, device, can_pack(device)))
+
+
+def _prepare_torch(settings: EngineSettings) -> torch.device:
+    if settings.device == "cuda" and not torch.cuda.is_available():
+        raise UserError('The config asks for device "cuda", but torch finds no CUDA device.')
+    if settings.threads:
+        torch.set_num_threads(settings.threads)
+    # No TF32: the least likely tokens lie so close together that less precision reorders them.
+    torch.set_float32_matmul_precision("highest")
+    return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def _ask_hub(source: str) -> None:
+    """Ask once whether the model is there. A download would retry for minutes before it failed."""
+    try:
+        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(source, "config.json"), timeout=10)
+    except Exception as error:
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        if status in (401, 403, 404):
+            raise UserError(f"There is no model {source}: it is neither a folder nor on Hugging Face.") from error
+        raise UserError(f"The model {source} is not cached yet, and Hugging Face cannot be reached.") from error
+
+
+def _fetch(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
+    """See that every part of the checkpoint is on disk and can run here, the small parts first."""
+    shape = AutoConfig.from_pretrained(source, local_files_only=local, trust_remote_code=False)
+    if shape.model_type not in ("gpt2", "gpt_neo"):
+        raise UserError(f"{source} is a {shape.model_type} model. Only the GPT-2 and GPT-Neo families run here.")
+    if shape.activation_function not in ("gelu_new", "gelu_pytorch_tanh", "gelu_fast"):
+        raise UserError(f"{source} uses the activation {shape.activation_function}. Only GPT-2's GELU runs here.")
+    tokenizer = load_tokenizer(source, shape.vocab_size, local=local)
+    _weights(source, shape, local=local)
+    return shape, tokenizer
+
+
+def _weights(source: str, shape: PreTrainedConfig, *, local: bool) -> dict[str, torch.Tensor]:
+    # Show a progress bar only for a download: a local file opens at once.
+    if local:
+        transformers.logging.disable_progress_bar()
+    else:
+        transformers.logging.enable_progress_bar()
+    loaded: Any = AutoModelForCausalLM.from_pretrained(
+        source, config=shape, dtype=torch.float32, local_files_only=local, output_loading_info=True
+    )
+    model, report = loaded
+    if report["missing_keys"]:
+        raise UserError(f"{source} lacks weights, such as {min(report['missing_keys'])}.")
+    return dict(model.state_dict())

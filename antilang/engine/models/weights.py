@@ -1,0 +1,90 @@
+"""Arrange a transformers checkpoint's weights for our decoder."""
+
+from collections.abc import Callable, Mapping
+
+import torch
+from torch import Tensor
+from transformers import PreTrainedConfig
+
+from antilang.engine.linear import Linear
+from antilang.engine.models.decoder import Block, Decoder, Norm
+
+_NEVER_TRAINED = slice(177, 188)
+"""GPT-2's tokens for the bytes that never occur in UTF-8."""
+
+
+def build_decoder(
+    config: PreTrainedConfig, open_weights: Callable[[], Mapping[str, Tensor]], device: torch.device, packed: bool
+) -> Decoder:
+    """Copy a checkpoint into a decoder.
+
+    A checkpoint is mapped into memory, and what was read of it stays there until it is closed. So it is opened
+    once for the blocks and once for the rest, and never lies in memory whole beside its copy.
+    """
+    reader = _Reader(config, open_weights(), device, packed)
+    blocks = tuple(reader.block(layer) for layer in range(config.num_hidden_layers))
+    reader = _Reader(config, open_weights(), device, packed)
+    final_norm = reader.norm("transformer.ln_f")
+    positions, tokens = reader.copy("transformer.wpe.weight"), reader.copy("transformer.wte.weight")
+    output = tokens if config.tie_word_embeddings else reader.copy("lm_head.weight")
+    del reader
+    # GPT-2's logits share an offset near -100, which softmax ignores but which costs float32 its last digits.
+    # Without it, the crowded bottom of the distribution keeps its true order.
+    head = Linear(output - output.mean(dim=0), None, packed=packed)
+    return Decoder(tokens, positions, blocks, config.num_attention_heads, final_norm, head)
+
+
+def undertrained_distances(output: Tensor) -> tuple[float, ...]:
+    """Give each output embedding's cosine distance from the mean of the never-trained ones.
+
+    The indicator is Land and Bartolo's ("Fishing for Magikarp", arXiv 2405.05417).
+    """
+    unused = output[_NEVER_TRAINED].mean(dim=0)
+    return tuple((1 - output @ unused / (output.norm(dim=1) * unused.norm())).tolist())
+
+
+class _Reader:
+    """GPT-2 stores its linear weights transposed. GPT-Neo has separate q, k and v, no scaling, and windows."""
+
+    def __init__(
+        self, config: PreTrainedConfig, weights: Mapping[str, Tensor], device: torch.device, packed: bool
+    ) -> None:
+        self._config = config
+        self._weights = weights
+        self._device = device
+        self._packed = packed
+        self._neo = config.model_type == "gpt_neo"
+
+    def copy(self, name: str) -> Tensor:
+        return self._weights[name].to(self._device, copy=True)
+
+    def norm(self, name: str) -> Norm:
+        return Norm(self.copy(f"{name}.weight"), self.copy(f"{name}.bias"), self._config.layer_norm_epsilon)
+
+    def linear(self, name: str, *, gelu: bool = False) -> Linear:
+        weight = self._weights[f"{name}.weight"].to(self._device)
+        return Linear(weight if self._neo else weight.T, self.copy(f"{name}.bias"), packed=self._packed, gelu=gelu)
+
+    def block(self, layer: int) -> Block:
+        config, name = self._config, f"transformer.h.{layer}"
+        if self._neo:
+            joined = torch.cat([self._weights[f"{name}.attn.attention.{part}_proj.weight"] for part in "qkv"])
+            qkv = Linear(joined.to(self._device), None, packed=self._packed)
+            out = self.linear(f"{name}.attn.attention.out_proj")
+            scale = 1.0
+            window = config.window_size if config.attention_layers[layer] == "local" else None
+        else:
+            qkv, out = self.linear(f"{name}.attn.c_attn"), self.linear(f"{name}.attn.c_proj")
+            scale = (config.hidden_size // config.num_attention_heads) ** -0.5 if config.scale_attn_weights else 1.0
+            scale /= layer + 1 if config.scale_attn_by_inverse_layer_idx else 1
+            window = None
+        return Block(
+            attention_norm=self.norm(f"{name}.ln_1"),
+            qkv=qkv,
+            attention_out=out,
+            scale=scale,
+            window=window,
+            mlp_norm=self.norm(f"{name}.ln_2"),
+            mlp_in=self.linear(f"{name}.mlp.c_fc", gelu=True),
+            mlp_out=self.linear(f"{name}.mlp.c_proj"),
+        )

@@ -1,0 +1,33 @@
+"""A loaded model with plain blocking calls, for scripts and notebooks."""
+
+from antilang.engine.loading import load_models
+from antilang.engine.models.interface import Model
+from antilang.engine.sequence import Sequence, step
+from antilang.generation import Generation
+from antilang.generator import DEFAULT_TOKENS, Generator
+from antilang.samplers import BottomK
+from antilang.settings import Device, EngineSettings, Limits
+
+
+class LanguageModel:
+    """One model, run in the calling thread. `load` makes one."""
+
+    def __init__(self, model: Model) -> None:
+        self.info = model.info
+        self._model = model
+        self._generator = Generator(EngineSettings(), Limits(), [model])
+
+    def generate(
+        self, prompt: str, *, bottom_k: int = BottomK.k, max_new_tokens: int = DEFAULT_TOKENS, seed: int | None = None
+    ) -> Generation:
+        """Continue a prompt with anti-language."""
+        (request,) = self._generator.requests(self.info, prompt, [BottomK(bottom_k)], max_new_tokens, seed)
+        sequence = Sequence(self._model, request)
+        while not sequence.finish:
+            step(self._model, [sequence])
+        return sequence.generation
+
+
+def load(name: str = "gpt2", *, device: Device = "auto") -> LanguageModel:
+    """Load a model by its short name, its Hugging Face id or its folder. It is downloaded the first time."""
+    return LanguageModel(load_models(EngineSettings(models=(name,), device=device))[0])

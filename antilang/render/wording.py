@@ -1,0 +1,40 @@
+"""The plain sentences that explain a result, wherever it is shown."""
+
+from collections.abc import Iterable
+
+from antilang.generation import Backoff, Finish, Generation, Request
+from antilang.render.decoding import Masker, decode_masked
+from antilang.render.heatmap import chips
+from antilang.render.odds import odds
+
+_BACKOFFS = {
+    Backoff.LAST_WORD: "Where its story never has the last two words together, the toy model went by the last word.",
+    Backoff.ALL_WORDS: "Where the last word is not in its story, the toy model went by how common all words are.",
+}
+
+
+def typical(generation: Generation, emphasis: str = "") -> str:
+    """Say how likely the model found the text. `emphasis` goes on both sides of the odds."""
+    if not generation.tokens:
+        return (
+            "The model ended the text at once." if generation.finish is Finish.END_OF_TEXT else "Nothing written yet."
+        )
+    chance = odds(generation.typical_logprob)
+    given = f"{emphasis}no{emphasis}" if chance == "never" else f"a {emphasis}{chance}{emphasis}"
+    return f"{generation.model.title} gave a typical token here {given} chance."
+
+
+def method(request: Request) -> str:
+    """Say how the tokens were picked."""
+    return request.sampler.describe(request.model) if request.max_new_tokens else "Picked one by one"
+
+
+def backoff_notes(backoffs: Iterable[Backoff]) -> list[str]:
+    return [_BACKOFFS[backoff] for backoff in sorted(set(backoffs) - {Backoff.NONE})]
+
+
+def most_surprising(generation: Generation, mask: Masker) -> tuple[str, float]:
+    """Return the text and log-probability of the least likely token, or of the character that it is part of."""
+    worst = min(range(len(generation.tokens)), key=lambda index: generation.tokens[index].logprob)
+    _, text, logprob = max(chip for chip in chips(generation, decode_masked(generation, mask)) if chip[0] <= worst)
+    return text, logprob

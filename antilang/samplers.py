@@ -1,0 +1,168 @@
+"""The ways to pick the next token. Each sampler is whole here: its settings, checks, pool, name and stored form."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from antilang.errors import UserError
+from antilang.logits import Floats, Ids, Logits, highest, lowest, scale
+from antilang.model_info import ModelInfo
+
+Pool = tuple[Ids, Floats]
+"""The token ids to draw from, and the chance of each."""
+
+_LARGEST_TOP_K = 2**53 - 1
+
+
+@dataclass(frozen=True)
+class Sampler(ABC):
+    """A rule for drawing a token. Declare one as `class Mine(Sampler, kind="mine")`; its fields are its settings."""
+
+    kind: ClassVar[str]
+    """Names the sampler in its stored form, so it never changes."""
+    _by_kind: ClassVar[dict[str, type["Sampler"]]] = {}
+
+    def __init_subclass__(cls, *, kind: str) -> None:
+        if kind in cls._by_kind:
+            raise TypeError(f"Two samplers are of the kind {kind!r}.")
+        cls.kind, cls._by_kind[kind] = kind, cls
+
+    @property
+    @abstractmethod
+    def name(self) -> str:
+        """A heading for its text."""
+
+    @property
+    @abstractmethod
+    def inverted(self) -> bool:
+        """Whether it prefers unlikely tokens, so that its text is unrelated fragments and not sentences."""
+
+    @property
+    @abstractmethod
+    def stops_at_end_of_text(self) -> bool:
+        """Whether drawing the end-of-text token ends the text."""
+
+    @abstractmethod
+    def check(self, model: ModelInfo) -> None:
+        """Raise `UserError` if the settings make no sense for this model."""
+
+    @abstractmethod
+    def pool(self, logits: Logits) -> Pool:
+        """Choose the tokens to draw from, and give each its chance."""
+
+    @abstractmethod
+    def describe(self, model: ModelInfo) -> str:
+        """Say in one line how the tokens were picked."""
+
+    @abstractmethod
+    def options(self) -> dict[str, object]:
+        """Give the settings under the names of the options that replay them."""
+
+    def fitted_to(self, model: ModelInfo) -> Self:
+        """Return the nearest settings that this model allows."""
+        return self
+
+    def draw(self, logits: Logits, uniform: float) -> tuple[int, float]:
+        """Return the token on which a uniform number in [0, 1) lands, and the chance that it had."""
+        ids, chances = self.pool(logits)
+        edges = np.cumsum(chances)
+        index = np.searchsorted(edges[:-1], uniform * edges[-1], side="right")
+        return int(ids[index]), float(chances[index])
+
+    def stored(self) -> dict[str, object]:
+        """Give the form that `from_stored` reads back. It is plain JSON."""
+        return {"kind": self.kind, **asdict(self)}
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Sampler":
+        settings = dict(stored)
+        return cls._by_kind[settings.pop("kind")](**settings)
+
+
+@dataclass(frozen=True)
+class BottomK(Sampler, kind="bottom_k"):
+    """Anti-language: draw among the `k` least likely tokens."""
+
+    k: int = 5
+
+    name = "Anti-language"
+    inverted = True
+    stops_at_end_of_text = False
+
+    def pool(self, logits: Logits) -> Pool:
+        """Take the k least likely tokens, and rescale their probabilities to sum to 1."""
+        ids = lowest(logits, self.k)
+        weights = np.exp(scale(logits[ids], 1.0))
+        return ids, weights / weights.sum()
+
+    def check(self, model: ModelInfo) -> None:
+        if not 1 <= self.k <= model.size:
+            raise UserError(f"bottom_k must be between 1 and {model.size:,}, the size of {model.label}'s vocabulary.")
+
+    def describe(self, model: ModelInfo) -> str:
+        if model.counts_words:
+            return f"Each word was one of the {self.k:,} rarest that its story allows"
+        return f"Each token was one of the {self.k:,} least likely of {model.size:,}"
+
+    def options(self) -> dict[str, object]:
+        return {"bottom_k": self.k}
+
+    def fitted_to(self, model: ModelInfo) -> Self:
+        return replace(self, k=min(self.k, model.size))
+
+
+@dataclass(frozen=True)
+class Normal(Sampler, kind="normal"):
+    """Ordinary sampling. Temperature 0 is greedy; top-k 0 and top-p 1 cut nothing."""
+
+    temperature: float = 0.8
+    top_k: int = 0
+    top_p: float = 0.95
+
+    name = "Normal"
+    inverted = False
+    stops_at_end_of_text = True
+
+    def pool(self, logits: Logits) -> Pool:
+        """Apply the temperature, keep the top k, then the smallest set that reaches top-p."""
+        ids = highest(logits, self.top_k) if self.top_k else np.arange(len(logits))
+        weights = np.exp(scale(logits[ids], self.temperature))
+        if self.top_p < 1:
+            total = weights.sum()
+            # The tokens lighter than this sum to less than 1 - p, so they need no sorting.
+            heavy = np.flatnonzero(weights >= (1 - self.top_p) * total / len(weights))
+            heavy = heavy[np.argsort(-weights[heavy], kind="stable")]
+            kept = heavy[: np.searchsorted(np.cumsum(weights[heavy]), self.top_p * total) + 1]
+        else:
+            kept = np.flatnonzero(weights)
+        return ids[kept], weights[kept] / weights[kept].sum()
+
+    def check(self, model: ModelInfo) -> None:
+        if not 0 <= self.temperature < math.inf:
+            raise UserError("The temperature must be a number from 0 up. 0 always takes the likeliest token.")
+        if not 0 <= self.top_k <= _LARGEST_TOP_K:
+            raise UserError("top_k must be a whole number from 0 up. 0 turns it off.")
+        if not 0 <= self.top_p <= 1:
+            raise UserError("top_p must be between 0 and 1. 1 turns it off.")
+
+    def describe(self, model: ModelInfo) -> str:
+        return f"Sampled at {self.summary}"
+
+    def options(self) -> dict[str, object]:
+        return asdict(self)
+
+    @property
+    def summary(self) -> str:
+        """The settings that have an effect, in words."""
+        if self.temperature == 0:
+            return "temperature 0 (greedy)"
+        parts = [f"temperature {self.temperature:g}"]
+        if self.top_k:
+            parts.append(f"top-k {self.top_k:,}")
+        if self.top_p < 1:
+            parts.append(f"top-p {self.top_p:g}")
+        return ", ".join(parts)

@@ -1,0 +1,72 @@
+"""Print texts in the heat map's colours as they are written."""
+
+import codecs
+from collections.abc import Sequence
+
+from rich.console import Console
+
+from antilang.analysis import analyse
+from antilang.generation import Finish, Generation
+from antilang.render import analysis, wording
+from antilang.render.decoding import unmasked
+from antilang.render.heatmap import colours
+from antilang.render.odds import count, odds
+from antilang.render.text import token_label, visible
+
+
+class Printer:
+    """Prints what is new at each update. The halves of a comparison follow one another."""
+
+    def __init__(self, *, analysed: bool) -> None:
+        self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+        self._analysed = analysed
+        self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
+        self._finished = 0
+        self._printed: int | None = None
+
+    def update(self, generations: Sequence[Generation]) -> None:
+        for generation in generations[self._finished :]:
+            if self._printed is None:
+                if len(generations) > 1:
+                    self._console.print("\n" * self._finished + generation.request.sampler.name.upper(), style="bold")
+                self._write(generation.request.prompt.raw, "bold")
+            for token, piece in list(zip(generation.tokens, generation.pieces, strict=True))[self._printed :]:
+                fill, ink = colours(token.logprob)
+                self._write(piece, f"{ink} on {fill}")
+            self._printed = len(generation.tokens)
+            if generation.finish is None:
+                return
+            self._console.print(visible(self._decoder.decode(b"", final=True)), end="\n\n")
+            self._summarise(generation)
+            self._finished, self._printed = self._finished + 1, None
+
+    def _write(self, raw: bytes, style: str) -> None:
+        self._console.print(visible(self._decoder.decode(raw)), style=style, end="")
+
+    def _summarise(self, generation: Generation) -> None:
+        request, show = generation.request, self._console.print
+        if generation.tokens:
+            show(wording.typical(generation))
+        if generation.finish is Finish.END_OF_TEXT:
+            show("The model ended the text.")
+        if request.is_scoring:
+            text, logprob = wording.most_surprising(generation, unmasked)
+            show(f"Most surprising: {token_label(text).removeprefix('·') or '·'}, {odds(logprob)}")
+            show(f"{count(len(generation.tokens), 'token')} · {request.model.label}", style="dim")
+        else:
+            show(f"{wording.method(request)} · {request.model.label} · seed {request.seed}", style="dim")
+        for note in wording.backoff_notes(token.backoff for token in generation.tokens):
+            show(note, style="dim")
+        if self._analysed:
+            self._analyse(generation)
+
+    def _analyse(self, generation: Generation) -> None:
+        show, found = self._console.print, analyse(generation)
+        if found is None:
+            show(f"\n{analysis.NOTHING}")
+            return
+        show()
+        for line in analysis.lines(generation, found, unmasked, quote="`{}`".format):
+            show(f"{'█' * round(line.share * 20):<20}", style="#ffa42e", end=" ")
+            show(f"{line.heading}: {line.examples}")
+        show(analysis.CAVEAT, style="dim")

@@ -1,0 +1,1 @@
+"""The bot's data, as frozen dataclasses by subject."""

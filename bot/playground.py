@@ -1,0 +1,64 @@
+"""The real bot and model in a browser, through simcord's imitation of Discord. It needs no token, and keeps nothing.
+
+Run it with `make playground`.
+"""
+
+import asyncio
+import sys
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+import discord
+import simcord
+
+from antilang.errors import UserError
+from antilang.render.text import visible
+from bot.client import Antilang
+from bot.config import Config, load_config
+from bot.service import Service
+
+_PATIENCE_SECONDS = 300
+"""How long simcord waits for the bot to finish an answer."""
+
+
+@asynccontextmanager
+async def playground(config: Config) -> AsyncIterator[str]:
+    """Serve a simulated server on 127.0.0.1, with a throwaway database, and yield its address."""
+    with tempfile.TemporaryDirectory(prefix="antilang-playground-") as folder:
+        async with Service.open(config.model_copy(update={"data_dir": folder})) as service:
+            await service.models.load()
+            client = Antilang(service)
+            async with simcord.run(client, shard_count=1, settle_timeout=_PATIENCE_SECONDS) as env:
+                guild = env.create_guild("Playground")
+                powers = discord.Permissions(manage_messages=True, manage_guild=True)
+                viewers = [
+                    guild.add_member(env.create_user("member")),
+                    guild.add_member(env.create_user("second-member")),
+                    guild.add_member(
+                        env.create_user("moderator"), roles=[guild.create_role("Mod", permissions=powers)]
+                    ),
+                ]
+                channel = guild.create_text_channel("general")
+                await env.settle()
+                async with env.preview(channel, viewers=viewers, layout="channel") as preview:
+                    yield preview.url
+
+
+async def main() -> None:
+    print("Loading the models. The first time, they download.", flush=True)
+    async with playground(load_config()) as address:
+        print(
+            f"Open {address}\nType /help in its message box. This is a simulation of Discord. Ctrl-C ends it.",
+            flush=True,
+        )
+        await asyncio.Event().wait()
+
+
+if __name__ == "__main__":
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    try:
+        with suppress(KeyboardInterrupt):
+            asyncio.run(main())
+    except UserError as error:
+        sys.exit(visible(str(error)))

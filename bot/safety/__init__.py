@@ -1,0 +1,1 @@
+"""What keeps unsuitable text out of Discord."""

@@ -1,0 +1,111 @@
+"""Admission: the limits that depend on who asks and where."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from antilang.engine import Job
+from antilang.errors import UserError
+from antilang.generation import Finish, Generation, Request
+from antilang.generator import Generator
+from bot.domain.viewer import Viewer
+from bot.errors import ErasedError
+from bot.service.guilds import GuildService
+
+_CUT_OFF = {
+    Finish.STOPPED: "Stopped before there was anything to show.",
+    Finish.SHUTDOWN: "The bot is restarting, and did not get to this. Try again in a minute.",
+    Finish.TIMEOUT: "The bot was too busy to do this in the time that Discord allows. Try again later.",
+}
+
+
+@dataclass(slots=True)
+class ActiveJob:
+    """A member's job, from its admission until its reply is finished."""
+
+    key: int
+    """The id of the interaction that asked for it, which its Stop button carries."""
+    member: Viewer
+    job: Job
+    erased: bool = False
+    """Whether the member deleted their data meanwhile, so that nothing of this may be kept."""
+
+    async def result(self, *, whole: bool = False) -> tuple[Generation, ...]:
+        """Wait for the job. It is an error if it was cut off with nothing to show, or at all if `whole`."""
+        generations = await self.job.result()
+        if self.erased:
+            raise ErasedError("This was cancelled.")
+        reason = next((g.finish for g in generations if g.finish and g.finish.interrupted), None)
+        if reason and (whole or not any(generation.tokens for generation in generations)):
+            raise UserError(_CUT_OFF[reason])
+        return generations
+
+
+class Admission:
+    """Starts and stops members' jobs, and refuses those past a member's limit or a server's cooldown."""
+
+    def __init__(self, generator: Generator, guilds: GuildService, max_per_member: int) -> None:
+        self._generator = generator
+        self._guilds = guilds
+        self._max_per_member = max_per_member
+        self._active: dict[int, ActiveJob] = {}
+        self._cooling: dict[tuple[int | None, int], float] = {}
+
+    @property
+    def backlog(self) -> tuple[int, int]:
+        """How many jobs are running, and how many wait."""
+        return self._generator.backlog
+
+    async def close(self) -> None:
+        """Refuse new jobs, and end the others with what they have."""
+        await self._generator.close()
+
+    @contextmanager
+    def admit(
+        self, key: int, member: Viewer, requests: Sequence[Request], *, cooldown: bool = True
+    ) -> Iterator[ActiveJob]:
+        """Start a job, or refuse at once. However the block is left, the job ends and the member's slot is free."""
+        limit = self._max_per_member
+        if sum(not active.job.done for active in self._held_by(member.user_id)) >= limit:
+            raise UserError(
+                f"You already have {limit} unfinished requests, which is the limit. Wait for one, or press Stop."
+            )
+        seconds = self._guilds.settings(member.guild_id).cooldown if cooldown else 0
+        if seconds:
+            self._check_cooldown(member, seconds)
+        job = self._generator.submit(requests, group=member.guild_id or member.user_id)
+        if seconds:
+            self._cooling[member.guild_id, member.user_id] = time.monotonic() + seconds
+        self._active[key] = active = ActiveJob(key, member, job)
+        try:
+            yield active
+        finally:
+            self._generator.stop(job)
+            del self._active[key]
+
+    def place(self, active: ActiveJob) -> int | None:
+        return self._generator.place(active.job)
+
+    def stop(self, key: int, user_id: int, reason: Finish = Finish.STOPPED) -> None:
+        active = self._active.get(key)
+        if active is None:
+            raise UserError("That is no longer running. If it has no result, a restart cut it off: please ask again.")
+        if active.member.user_id != user_id:
+            raise UserError("Only the member who asked for this can stop it.")
+        self._generator.stop(active.job, reason)
+
+    def erase(self, user_id: int) -> None:
+        for active in self._held_by(user_id):
+            active.erased = True
+            self._generator.stop(active.job)
+
+    def _held_by(self, user_id: int) -> list[ActiveJob]:
+        return [active for active in self._active.values() if active.member.user_id == user_id]
+
+    def _check_cooldown(self, member: Viewer, seconds: int) -> None:
+        now = time.monotonic()
+        self._cooling = {who: until for who, until in self._cooling.items() if until > now}
+        if until := self._cooling.get((member.guild_id, member.user_id)):
+            raise UserError(f"This server has a cooldown of {seconds} s. Try again in {math.ceil(until - now)} s.")

@@ -1,0 +1,87 @@
+"""Servers: their settings, and whether the bot is still in them."""
+
+import asyncio
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any
+
+from antilang.errors import UserError
+from antilang.settings import Limits
+from bot.domain.guilds import MASKED_WORD_LENGTHS, MAX_MASKED_WORDS, GuildSettings
+from bot.store import Store
+
+
+class GuildService:
+    """Settings are held in memory, because limits are checked before an interaction is acknowledged."""
+
+    def __init__(self, store: Store, limits: Limits) -> None:
+        self._store = store
+        self._limits = limits
+        self._settings: dict[int, GuildSettings] = {}
+        self._changing = asyncio.Lock()
+
+    async def load(self) -> None:
+        self._settings = await self._store.guilds.all_settings()
+
+    def settings(self, guild_id: int | None) -> GuildSettings:
+        return self._settings.get(guild_id or 0) or GuildSettings()
+
+    def token_cap(self, guild_id: int | None) -> int:
+        limit = self._limits.new_tokens
+        return min(limit, self.settings(guild_id).max_new_tokens or limit)
+
+    def with_masked_words(self, guild_id: int, words: Sequence[str]) -> tuple[str, ...]:
+        """Return the server's own list with these words added."""
+        return tuple(dict.fromkeys([*self.settings(guild_id).masked_words, *words]))
+
+    def without_masked_words(self, guild_id: int, words: Sequence[str]) -> tuple[str, ...]:
+        """Return the server's own list without these words, which must all be on it."""
+        masked = self.settings(guild_id).masked_words
+        if not set(words).issubset(masked):
+            raise UserError("Not all of those are on this server's own list. The built-in list cannot be shortened.")
+        return tuple(word for word in masked if word not in words)
+
+    def _check(self, **changes: Any) -> None:  # noqa: ANN401
+        """Refuse changes that pass a limit."""
+        asked = GuildSettings(**changes)
+        if (asked.max_new_tokens or 0) > (limit := self._limits.new_tokens):
+            raise UserError(f"The cap can only be lower than the bot's own limit of {limit:,}.")
+        words = asked.masked_words
+        if len(words) > MAX_MASKED_WORDS or any(len(word) not in MASKED_WORD_LENGTHS for word in words):
+            raise UserError(f"A server can mask {MAX_MASKED_WORDS} words of 2 to 30 characters, separated by commas.")
+
+    async def change(self, guild_id: int, **changes: Any) -> None:  # noqa: ANN401
+        """Change settings, and queue an edit of each post that the change affects."""
+        self._check(**changes)
+        async with self._changing:
+            old, posts = self.settings(guild_id), self._store.posts
+            new = replace(old, **changes)
+            await self._store.guilds.save_settings(guild_id, new)
+            self._settings[guild_id] = new
+            await posts.redirect(guild_id, new.gallery_channel_id, new.reports_channel_id)
+            for word in set(new.masked_words) ^ set(old.masked_words):
+                await posts.redraw(guild_id, word)
+            if old.unmask_age_restricted and not new.unmask_age_restricted:
+                await posts.redraw(guild_id)
+
+    async def forget_channel(self, guild_id: int, channel_id: int) -> None:
+        """Stop posting to a channel that was deleted."""
+        for name in ("gallery_channel_id", "reports_channel_id"):
+            if getattr(self.settings(guild_id), name) == channel_id:
+                await self.change(guild_id, **{name: None})
+
+    async def reconcile_guilds(self, guild_ids: Collection[int]) -> None:
+        """Record that the bot is in these servers and no others, whatever happened while it was offline."""
+        await self._store.guilds.mark_removed(await self._store.guilds.present() - set(guild_ids))
+        await self._store.guilds.mark_present(guild_ids)
+
+    async def joined(self, guild_id: int) -> None:
+        await self._store.guilds.mark_present([guild_id])
+
+    async def left(self, guild_id: int) -> None:
+        await self._store.guilds.mark_removed([guild_id])
+
+    async def erase_removed_before(self, moment: int) -> None:
+        for guild_id in await self._store.guilds.removed_before(moment):
+            await self._store.erasure.guild(guild_id)
+            self._settings.pop(guild_id, None)

@@ -1,0 +1,68 @@
+"""The offered models, and requests to them that keep to a server's settings."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from antilang.errors import UserError
+from antilang.generation import Request
+from antilang.generator import Generator, default_tokens
+from antilang.model_info import ModelInfo
+from antilang.samplers import Sampler
+from bot.domain.runs import RunRequest
+from bot.domain.viewer import Viewer
+from bot.service.guilds import GuildService
+
+
+class ModelService:
+    """Turns a member's options into checked requests. Nothing here runs a model or waits."""
+
+    def __init__(self, generator: Generator, guilds: GuildService) -> None:
+        self._generator = generator
+        self._guilds = guilds
+
+    async def load(self) -> None:
+        await self._generator.load()
+
+    @property
+    def offered(self) -> list[ModelInfo]:
+        """The operator's default comes first. The list is empty until they are loaded."""
+        return self._generator.models
+
+    def choose(self, member: Viewer, name: str | None) -> ModelInfo:
+        """Return the named model, or else the server's default while it is offered, or else the operator's."""
+        if name is not None:
+            return self._generator.model(name)
+        preferred = self._guilds.settings(member.guild_id).model
+        return next((model for model in self.offered if model.name == preferred), self.offered[0])
+
+    def run_request(
+        self,
+        member: Viewer,
+        prompt: str,
+        samplers: Sequence[Sampler],
+        max_new_tokens: int | None = None,
+        seed: int | None = None,
+        model: str | None = None,
+        private: bool = False,
+    ) -> RunRequest:
+        """Build a request from a command's options."""
+        cap = self._guilds.token_cap(member.guild_id)
+        if max_new_tokens is None:
+            max_new_tokens = min(cap, default_tokens(samplers))
+        elif max_new_tokens > cap:
+            raise UserError(f"max_new_tokens can be at most {cap:,} here.")
+        requests = self._generator.requests(self.choose(member, model), prompt, samplers, max_new_tokens, seed)
+        return RunRequest(requests, private)
+
+    def scoring(self, member: Viewer, text: str, model: str | None) -> Request:
+        return self._generator.scoring(self.choose(member, model), text)
+
+    def checked(self, request: Request) -> Request:
+        """Refuse a stored request that its model cannot run, or whose model is no longer offered."""
+        return self._generator.checked(request)
+
+    def fitted(self, member: Viewer, request: Request) -> Request:
+        """Shorten a request that a button made to what the server's cap and the model's context allow."""
+        room = request.model.context_length - (request.length - request.max_new_tokens)
+        most = min(request.max_new_tokens, self._guilds.token_cap(member.guild_id), max(room, 1))
+        return self.checked(replace(request, max_new_tokens=most))

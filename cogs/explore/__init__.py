@@ -1,0 +1,1 @@
+"""`/explore`: its commands and message in `cog.py`, and its chart and table in `chart.py`."""

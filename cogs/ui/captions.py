@@ -1,0 +1,65 @@
+"""The words around a result, in Discord's markdown."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
+
+from antilang.generation import Finish, Generation
+from antilang.render import wording
+from antilang.render.decoding import Masker, decode_masked
+from antilang.render.text import clip, one_line
+from bot.domain.runs import MAX_TITLE_CHARS, Origin, Run
+from cogs.ui.markdown import code_block, code_span, excerpt, small
+
+SHOWN_CHARS = 500
+_LONGEST_WORD = 30
+
+_ENDINGS = {
+    Finish.STOPPED: "Stopped early.",
+    Finish.SHUTDOWN: "Cut short by a restart of the bot. Continue is in Details.",
+    Finish.TIMEOUT: "Cut short by Discord's time limit for a reply. Continue is in Details.",
+}
+_ORIGINS = {Origin.CONTINUE: "continues #{}", Origin.BRANCH: "branched from #{}", Origin.EXPLORE: "steered in /explore"}
+
+
+def body(generations: Sequence[Generation], mask: Masker) -> tuple[str, bool]:
+    """Write the text and its typical odds, and say whether any text was cut."""
+    parts, any_cut, compared = [], False, len(generations) > 1
+    for generation in generations:
+        text, cut = excerpt(decode_masked(generation, mask), SHOWN_CHARS * 2 // 3 if compared else SHOWN_CHARS)
+        any_cut |= cut
+        if compared:
+            parts.append(f"**{generation.request.sampler.name}**")
+        parts += [code_block(text), typical(generation)]
+    parts += [f"**{note}**" for finish, note in _ENDINGS.items() if any(g.finish is finish for g in generations)]
+    parts += map(small, wording.backoff_notes(token.backoff for g in generations for token in g.tokens))
+    return "\n".join(parts), any_cut
+
+
+def typical(generation: Generation) -> str:
+    return wording.typical(generation, emphasis="**")
+
+
+def footer(run: Run) -> str:
+    requests = [generation.request for generation in run.generations]
+    parts = [*map(wording.method, requests), requests[0].model.label, f"#{run.id}"]
+    if run.origin in _ORIGINS:
+        parts.append(_ORIGINS[run.origin].format(run.parent_id))
+    if any(request.sampler.inverted for request in requests):
+        parts.append("noise, not opinion")
+    return small(" · ".join(parts))
+
+
+def glimpse(run: Run, mask: Masker, limit: int) -> str:
+    """Give the start of a run's text on one line, for a list."""
+    generation = run.generations[-1]
+    # Masking is slow, so decode only what can show, and enough more to finish a word that the cut would halve.
+    needed = bisect_left(list(accumulate(map(len, generation.pieces))), limit + _LONGEST_WORD) + 1
+    decoded = decode_masked(replace(generation, tokens=generation.tokens[:needed]), mask)
+    return clip(one_line(excerpt(decoded, limit)[0]), limit)
+
+
+def title(run: Run, mask: Masker) -> str:
+    """Give the title under which a run is shared, or nothing."""
+    return f"**{code_span(mask(run.share.title), MAX_TITLE_CHARS)}**" if run.share and run.share.title else ""

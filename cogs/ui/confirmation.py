@@ -1,0 +1,20 @@
+"""Asking "are you sure?"."""
+
+import discord
+from discord import ButtonStyle
+
+from cogs.ui.controls import control
+from cogs.ui.reply import Reply
+from cogs.ui.widgets import button
+
+
+class Confirmations:
+    """Owns the Cancel button that every confirmation has."""
+
+    @control("cancel")
+    async def cancel(self, interaction: discord.Interaction) -> None:
+        await Reply("Cancelled. Nothing has changed.").show(interaction)
+
+
+def confirmation(question: str, label: str, custom_id: str, style: ButtonStyle = ButtonStyle.danger) -> Reply:
+    return Reply(question).row(button(label, custom_id, style), button("Cancel", Confirmations.cancel.id()))
