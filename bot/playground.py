@@ -11,6 +11,7 @@ from contextlib import asynccontextmanager, suppress
 
 import discord
 import simcord
+from simcord.preview import Preview
 
 from antilang.errors import UserError
 from antilang.render.text import visible
@@ -23,8 +24,8 @@ _PATIENCE_SECONDS = 300
 
 
 @asynccontextmanager
-async def playground(config: Config) -> AsyncIterator[str]:
-    """Serve a simulated server on 127.0.0.1, with a throwaway database, and yield its address."""
+async def playground(config: Config) -> AsyncIterator[Preview]:
+    """Serve a simulated server on 127.0.0.1, with a throwaway database, until the block ends."""
     with tempfile.TemporaryDirectory(prefix="antilang-playground-") as folder:
         async with Service.open(config.model_copy(update={"data_dir": folder})) as service:
             await service.models.load()
@@ -42,17 +43,17 @@ async def playground(config: Config) -> AsyncIterator[str]:
                 channel = guild.create_text_channel("general")
                 await env.settle()
                 async with env.preview(channel, viewers=viewers, layout="channel") as preview:
-                    yield preview.url
+                    yield preview
 
 
 async def main() -> None:
     print("Loading the models. The first time, they download.", flush=True)
-    async with playground(load_config()) as address:
+    async with playground(load_config()) as preview:
         print(
-            f"Open {address}\nType /help in its message box. This is a simulation of Discord. Ctrl-C ends it.",
+            f"Open {preview.url}\nType /help in its message box. This is a simulation of Discord. Ctrl-C ends it.",
             flush=True,
         )
-        await asyncio.Event().wait()
+        await preview.wait_closed()
 
 
 if __name__ == "__main__":
