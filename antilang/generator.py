@@ -2,9 +2,9 @@
 
 import re
 import secrets
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
-from typing import Self
+from typing import Self, TypeVar
 
 from antilang.engine import Job, Model, Scheduler
 from antilang.errors import UserError
@@ -14,6 +14,8 @@ from antilang.samplers import Sampler
 from antilang.settings import EngineSettings, Limits
 
 DEFAULT_TOKENS = 50
+
+_T = TypeVar("_T")
 
 
 def default_tokens(samplers: Sequence[Sampler]) -> int:
@@ -42,18 +44,22 @@ class Generator:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self.close()
+        await self._scheduler.close()
 
     async def load(self) -> None:
         await self._scheduler.load()
 
-    async def close(self) -> None:
+    async def stop_all(self) -> None:
         """Refuse new jobs, and end the others with what they have."""
-        await self._scheduler.close()
+        await self._scheduler.stop_all()
 
     def submit(self, requests: Sequence[Request], group: Hashable = None) -> Job:
         """Queue requests for one model as one job, or refuse at once. Groups take turns in the queue."""
         return self._scheduler.submit(tuple(requests), group)
+
+    async def run_between_steps(self, work: Callable[[], _T], group: Hashable = None) -> _T:
+        """Run other costly work where it cannot fight the model for the processor. Groups take turns."""
+        return await self._scheduler.run_between_steps(work, group)
 
     def stop(self, job: Job, reason: Finish = Finish.STOPPED) -> None:
         self._scheduler.stop(job, reason)

@@ -12,8 +12,13 @@ from tests.support.loopback import GUILDS, Call, Loopback
 
 
 async def burst(discord: Loopback, members: int) -> None:
-    """Send one command for each member of one server at once, and then one from another server."""
-    calls = [await discord.slash("antilang", user=user + 1, prompt='"This is "') for user in range(members)]
+    """Send one command for each member of one server at once, and then one from another server.
+
+    Each has a channel to itself, so that every result is public and passes the screen.
+    """
+    calls = [
+        await discord.slash("antilang", user=user + 1, channel=user + 1, prompt='"This is "') for user in range(members)
+    ]
     outsider = await discord.slash("antilang", user=10**5, guild=GUILDS[1], prompt='"This is "')
     for call in (*calls, outsider):
         await call.finished(seconds=600)
@@ -44,7 +49,7 @@ async def soak(discord: Loopback) -> None:
 
     async def member(user: int) -> None:
         call: Call = await discord.slash(
-            ("antilang", "compare", "generate")[user % 3], user=user, prompt=f"The robot {user}"
+            ("antilang", "compare", "generate")[user % 3], user=user, channel=user, prompt=f"The robot {user}"
         )
         assert "Again" in (await call.finished()).buttons
         if user % 10 == 0:

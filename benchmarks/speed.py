@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import itertools
 import tempfile
 from functools import partial
 from typing import Any
@@ -65,6 +66,7 @@ async def main(rounds: int) -> None:
 async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
     model, submit = generator.models[0], generator.submit
     rivals = Rivals(model.name)
+    channels = itertools.count(1)  # A new one for each command, so that every result is public and screened.
 
     def rival(method: Any, *arguments: int) -> Work:  # noqa: ANN401
         # On the engine's own thread: a second OpenMP pool in one process would slow both.
@@ -81,7 +83,10 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
         await long.result()
 
     async def commands(members: int) -> None:
-        for call in [await discord.slash("antilang", user=user + 1, prompt=f'"{PROMPT}"') for user in range(members)]:
+        for call in [
+            await discord.slash("antilang", user=user + 1, channel=next(channels), prompt=f'"{PROMPT}"')
+            for user in range(members)
+        ]:
             assert "Again" in (await call.finished()).buttons
 
     print(f"{torch.get_num_threads()} threads, {rounds} rounds")

@@ -80,6 +80,14 @@ def _parser() -> argparse.ArgumentParser:
 
     reports = command("reports", operating.reports, "List the reports from DMs and from servers without the bot.")
     verdict = reports.add_mutually_exclusive_group()
-    verdict.add_argument("--remove", type=int, metavar="REPORT", help="delete the reported result")
-    verdict.add_argument("--dismiss", type=int, metavar="REPORT", help="close the report and keep the result")
+    verdict.add_argument("--remove", type=_number, metavar="REPORT", help="delete the reported result")
+    verdict.add_argument("--dismiss", type=_number, metavar="REPORT", help="close the report and keep the result")
+    verdict.add_argument("--block", type=_number, metavar="REPORT", help="remove it, and block its author there")
+    verdict.add_argument("--unblock", type=_number, metavar="USER", help="lift the block on a user id")
     return parser
+
+
+def _number(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 20 and 0 < int(text) < 2**63):
+        raise argparse.ArgumentTypeError("expected a number from the list that `antilang reports` prints")
+    return int(text)

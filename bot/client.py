@@ -18,7 +18,8 @@ from bot.config import Config
 from bot.service import Service
 from cogs import COGS, make_app
 from cogs.ui import failures
-from cogs.ui.channels import NEEDED
+from cogs.ui.channels import NEEDED, keep_interaction_channels
+from cogs.ui.cog import ALWAYS_ALLOWED
 from cogs.ui.confirmation import Confirmations
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import Router
@@ -30,8 +31,17 @@ _WRONG_TOKEN = "Discord refused the token. Copy a new one from the Bot page of t
 
 
 class _Tree(app_commands.CommandTree["Antilang"]):
-    async def interaction_check(self, _: discord.Interaction, /) -> bool:
+    async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
         self.client.track_answer()
+        command = interaction.command
+        top = command and (getattr(command, "root_parent", None) or command)
+        try:
+            if not (top and top.extras.get(ALWAYS_ALLOWED)):
+                await self.client.require_unblocked(interaction)
+        except UserError as error:
+            if interaction.type is InteractionType.application_command:
+                await self.client.report(interaction, error)
+            return False
         return True
 
     async def on_error(self, interaction: discord.Interaction, error: app_commands.AppCommandError, /) -> None:
@@ -46,12 +56,13 @@ class Antilang(commands.AutoShardedBot):
             commands.when_mentioned,
             help_command=None,
             tree_cls=_Tree,
-            intents=discord.Intents(guilds=True),
+            intents=discord.Intents(guilds=True, guild_messages=True),  # Messages: only to learn of deleted posts.
             max_messages=None,
             allowed_mentions=discord.AllowedMentions.none(),
             allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=True, private_channel=True),
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
         )
+        keep_interaction_channels(self)
         self.service = service
         self._app = make_app(self, service)
         self._to_add = [cog(self._app) for cog in COGS]
@@ -61,7 +72,7 @@ class Antilang(commands.AutoShardedBot):
     async def setup_hook(self) -> None:
         """Get ready after the token is accepted and before the gateway opens, so nobody waits for a model."""
         if not self.service.models.offered:
-            await self.service.models.load()
+            await self.service.load_models()
             gc.freeze()  # Otherwise each full collection would walk all of torch, and stall the loop.
         for cog in self._to_add:
             await self.add_cog(cog)
@@ -79,9 +90,20 @@ class Antilang(commands.AutoShardedBot):
         if interaction.type in (InteractionType.component, InteractionType.modal_submit):
             self.track_answer()
             try:
+                if not self.router.is_always_allowed(interaction):
+                    await self.require_unblocked(interaction)
                 await self.router.dispatch(interaction)
             except Exception as error:  # noqa: BLE001
                 await self.report(interaction, error)
+
+    async def on_message(self, _: discord.Message, /) -> None:
+        """Ignore messages. There are no text commands."""
+
+    async def require_unblocked(self, interaction: discord.Interaction) -> None:
+        viewer = ViewContext.of(interaction, self.service).viewer
+        # Whoever can lift blocks must never be locked out of doing so.
+        if not (viewer.has_bot and interaction.permissions.manage_guild):
+            await self.service.blocks.require_unblocked(viewer)
 
     async def report(self, interaction: discord.Interaction, error: Exception) -> None:
         await failures.report(interaction, ViewContext.of(interaction, self.service), error)

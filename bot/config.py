@@ -35,6 +35,7 @@ class Config(BaseModel):
     max_prompt_chars: int = Field(default=2000, ge=1, le=6000)
     max_new_tokens: int = Field(default=300, ge=1)
     max_waiting: int = Field(default=_ENGINE.max_waiting, ge=1)
+    screen: bool = True
     max_per_member: int = Field(default=2, ge=1)
 
     @field_validator("data_dir", "models")

@@ -4,8 +4,6 @@ import asyncio
 from argparse import Namespace
 
 from antilang.errors import UserError
-from antilang.render.decoding import unmasked
-from antilang.render.export import output_text
 from antilang.render.text import one_line
 from bot import service
 from bot.config import Config
@@ -20,14 +18,22 @@ async def backup(config: Config, options: Namespace) -> None:
 async def reports(config: Config, options: Namespace) -> None:
     _require_database(config)
     async with service.Service.open(config, exclusive=False) as opened:
-        if options.remove is not None or options.dismiss is not None:
-            await opened.moderation.operator_close(options.remove or options.dismiss or 0, remove=bool(options.remove))
-        waiting = await opened.moderation.operator_queue()
-    for report, run in waiting:
-        print(f"Report {report.id}, on result #{run.id}: {one_line(report.reason)}")
-        print(f"  {one_line(output_text(run.generations, unmasked).decode())}")
+        if reported := options.remove or options.block:
+            subject = (await opened.reports.for_operator(reported)).subject
+            await opened.moderation.remove_as_operator(subject, block=bool(options.block))
+            print("Removed. The running bot takes down the messages that it can reach within 15 minutes.")
+        elif options.dismiss:
+            await opened.reports.dismiss(await opened.reports.for_operator(options.dismiss))
+        elif options.unblock:
+            await opened.blocks.lift(None, options.unblock)
+        waiting, blocks = await opened.reports.operator_queue(), await opened.blocks.by_operator()
+    for report in waiting:
+        print(f"Report {report.id}, on {report.subject.label}: {one_line(report.reason)}")
+        print(f"  {one_line(report.text)}")
     if not waiting:
         print("No reports are waiting.")
+    for block in blocks:
+        print(f"Blocked: user {block.user_id}, {one_line(block.name)}")
 
 
 def _require_database(config: Config) -> None:

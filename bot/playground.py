@@ -28,7 +28,7 @@ async def playground(config: Config) -> AsyncIterator[Preview]:
     """Serve a simulated server on 127.0.0.1, with a throwaway database, until the block ends."""
     with tempfile.TemporaryDirectory(prefix="antilang-playground-") as folder:
         async with Service.open(config.model_copy(update={"data_dir": folder})) as service:
-            await service.models.load()
+            await service.load_models()
             client = Antilang(service)
             async with simcord.run(client, shard_count=1, settle_timeout=_PATIENCE_SECONDS) as env:
                 guild = env.create_guild("Playground")

@@ -2,7 +2,8 @@
 
 import discord
 
-from bot.domain.community import Post, Report
+from bot.domain.community import Post
+from bot.domain.moderation import Report
 from bot.domain.runs import Run
 from bot.safety.masking import Mask
 from bot.service import Service
@@ -11,14 +12,16 @@ from cogs.explore.cog import ExploreCog
 from cogs.gallery import GalleryCog, gallery_post_view
 from cogs.generate import GenerateCog
 from cogs.help.cog import HelpCog
-from cogs.moderation import ModerationCog, add_report
+from cogs.moderation import ModerationCog
 from cogs.privacy import PrivacyCog
+from cogs.reports import ReportsCog, add_report
 from cogs.results import ResultsCog, result_view
 from cogs.score import ScoreCog
 from cogs.settings import SettingsCog
 from cogs.sharing import SharingCog
 from cogs.ui.cog import App, Cog
 from cogs.ui.delivery import Delivery
+from cogs.ui.posting import Poster
 from cogs.ui.publisher import Publisher
 from cogs.ui.reply import Reply
 from cogs.upkeep import UpkeepCog
@@ -33,6 +36,7 @@ COGS: tuple[type[Cog], ...] = (
     DetailsCog,
     SharingCog,
     ModerationCog,
+    ReportsCog,
     SettingsCog,
     PrivacyCog,
     UpkeepCog,
@@ -41,11 +45,13 @@ COGS: tuple[type[Cog], ...] = (
 
 def make_app(client: discord.Client, service: Service) -> App:
     """Give the shared machinery the features' views, so that it need not import any feature."""
-    post_controls = (GalleryCog.star_post.name, ModerationCog.uphold.name)
-    return App(client, service, Publisher(client, service, _post_view, post_controls), Delivery(service, result_view))
+    post_controls = (GalleryCog.star_post.name, ReportsCog.uphold.name)
+    publisher = Publisher(client, service.outbox, Poster(client, service, _post_view, post_controls))
+    return App(client, service, publisher, Delivery(service, result_view))
 
 
-def _post_view(post: Post, run: Run, report: Report | None, mask: Mask, age_restricted: bool) -> Reply:
-    if report:
-        return add_report(Reply(), report, run, mask, age_restricted=age_restricted, post_id=post.id)
-    return gallery_post_view(run, post.id, mask)
+def _post_view(post: Post, content: Run | Report, mask: Mask, age_restricted: bool) -> Reply:
+    if isinstance(content, Report):
+        readable = age_restricted or not content.subject.age_restricted
+        return add_report(Reply(), content, mask, readable=readable, post_id=post.id)
+    return gallery_post_view(content, post.id, mask)

@@ -3,8 +3,6 @@
 The panels are private, so their controls carry `origin_message_id`: the public message where the member saw the run.
 """
 
-from functools import partial
-
 import discord
 from discord import ButtonStyle
 
@@ -16,6 +14,7 @@ from antilang.render.export import output_text
 from antilang.render.heatmap import heat_map
 from antilang.render.odds import odds, percent, short_odds
 from antilang.render.text import clip, clip_start, one_line
+from bot.domain.moderation import Subject
 from bot.domain.runs import Run
 from bot.safety.masking import Mask
 from bot.service.access import can_remove
@@ -109,11 +108,10 @@ class DetailsCog(Cog):
     @control("delete")
     async def delete(self, interaction: discord.Interaction, run_id: int) -> None:
         await interaction.response.defer()
-        context, run = await self.open_run(interaction, run_id)
-        left = await self.publisher.removing(run.guild_id, partial(self.service.runs.delete, context.viewer, run_id))
-        elsewhere = run.guild_id and not interaction.client.get_guild(run.guild_id) and not run.private
-        left += "\nThe bot is not in that server, so delete its message there by hand." if elsewhere else ""
-        await Reply(f"#{run_id} is deleted.{left}").show(interaction)
+        left = await self.publisher.take_down(await self.service.runs.delete(self.context(interaction).viewer, run_id))
+        await Reply(f"#{run_id} is deleted from the bot's records.{left}" if left else f"#{run_id} is deleted.").show(
+            interaction
+        )
 
     async def _reopen(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int
@@ -137,11 +135,12 @@ def details_view(run: Run, context: ViewContext, position: int = 0, start: int =
     generation, mask, here = run.generations[position], context.mask, (run.id, context.origin_message_id)
     request, decoded = generation.request, decode_masked(generation, mask)
     text, cut = excerpt(decoded, _TEXT_LIMIT, lines=40)
+    author = captions.member(run.author_id, run.author_name, mask, linked=True)
     heading = f"### #{run.id} · {generation.request.sampler.name}"
     reply = Reply().text(heading, code_block(text), captions.typical(generation))
     if cut and context.can_attach:
         reply.file("output.txt", output_text([generation], mask))
-    reply.text(f"-# {wording.method(request)} · {request.model.label} · seed `{request.seed}`")
+    reply.text(f"-# {wording.method(request)} · {request.model.label} · seed `{request.seed}` · by {author}")
 
     if generation.tokens:
         if context.can_attach:
@@ -168,7 +167,7 @@ def details_view(run: Run, context: ViewContext, position: int = 0, start: int =
     )
     if run.author_id == context.viewer.user_id:
         last = button("Delete", DetailsCog.ask_delete.id(run.id), ButtonStyle.danger)
-    elif context.has_gallery and can_remove(run, context.viewer):
+    elif can_remove(Subject.of(run), context.viewer):
         last = button("Remove", ModerationCog.ask_remove.id(*here), ButtonStyle.danger)
     else:
         last = None

@@ -1,6 +1,5 @@
 """`/gallery` and stars. Browsing is private, so that a withdrawn or deleted result lingers in no channel."""
 
-from collections.abc import Callable
 from typing import Literal
 
 import discord
@@ -11,7 +10,7 @@ from antilang.errors import UserError
 from antilang.generator import well_formed
 from antilang.render.odds import count
 from antilang.render.text import clip, one_line
-from bot.domain.community import MAX_QUERY_CHARS, Listing, Page
+from bot.domain.community import MAX_QUERY_CHARS, Leader, Listing, Page
 from bot.domain.runs import Run
 from bot.safety.masking import Mask
 from bot.service.gallery import PAGE_LEADERS
@@ -25,7 +24,7 @@ from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_span
 from cogs.ui.reply import Reply, compose, think_privately
-from cogs.ui.widgets import Button, button
+from cogs.ui.widgets import button, page_buttons
 
 _EMPTY = "Nothing here yet. Make something with /antilang, and press Share."
 _HEADINGS = {
@@ -90,7 +89,7 @@ class GalleryCog(Cog):
     @show.autocomplete("number")
     async def suggest(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
         context = self.context(interaction)
-        runs = await self.service.gallery.suggest(context.viewer, typed, 10) if context.has_gallery else []
+        runs = await self.service.gallery.suggest(context.viewer, typed, 10) if context.viewer.has_bot else []
         return [Choice(name=clip(f"#{run.id} {_name(run, context)}", 50), value=str(run.id)) for run in runs]
 
     @control("open")
@@ -153,12 +152,7 @@ class GalleryCog(Cog):
     async def _show_leaders(self, interaction: discord.Interaction, number: int) -> None:
         context = await self._browse(interaction)
         page = await self.service.gallery.leaders(context.viewer, number)
-        lines = [
-            f"**{rank}.** <@{leader.user_id}> · ⭐ {leader.stars:,} from {count(leader.shares, 'find')}"
-            for rank, leader in enumerate(page.items, number * PAGE_LEADERS + 1)
-        ]
-        turns = _turns(number, page.more, GalleryCog.turn_leaders.id)
-        await Reply().text("### Leaders", *lines or [_EMPTY]).row(*turns).show(interaction)
+        await (await compose(_leaders_view, page, number, context)).show(interaction)
 
     async def _browse(self, interaction: discord.Interaction, *, anywhere: bool = False) -> ViewContext:
         """Acknowledge so that a command opens a private message, and a button turns the page in it."""
@@ -192,7 +186,9 @@ def gallery_post_view(run: Run, post_id: int, mask: Mask) -> Reply:
 
 
 def _byline(run: Run, mask: Mask) -> str:
-    return " · ".join(filter(None, [captions.title(run, mask), f"found by <@{run.author_id}>"]))
+    return " · ".join(
+        filter(None, [captions.title(run, mask), f"found by {captions.member(run.author_id, run.author_name, mask)}"])
+    )
 
 
 def listing_view(page: Page[Run], listing: Listing, number: int, query: str, context: ViewContext) -> Reply:
@@ -210,14 +206,17 @@ def listing_view(page: Page[Run], listing: Listing, number: int, query: str, con
         reply.entry(f"**#{run.id}**{stars} · {about}\n{text}", button("Open", GalleryCog.open.id(run.id)))
     if not page.items:
         reply.text("Nothing matches." if query else _EMPTY)
-    return reply.row(*_turns(number, page.more, lambda to: GalleryCog.turn_page.id(listing, to, query)))
+    return reply.row(*page_buttons(number, page.more, lambda to: GalleryCog.turn_page.id(listing, to, query)))
 
 
-def _turns(number: int, more: bool, link: Callable[[int], str]) -> tuple[Button | None, Button | None]:
-    return (
-        button("◀ Previous", link(number - 1)) if number else None,
-        button("Next ▶", link(number + 1)) if more else None,
-    )
+def _leaders_view(page: Page[Leader], number: int, context: ViewContext) -> Reply:
+    lines = [
+        f"**{rank}.** {captions.member(leader.user_id, leader.name, context.mask)} · "
+        f"⭐ {leader.stars:,} from {count(leader.shares, 'find')}"
+        for rank, leader in enumerate(page.items, number * PAGE_LEADERS + 1)
+    ]
+    turns = page_buttons(number, page.more, GalleryCog.turn_leaders.id)
+    return Reply().text("### Leaders", *lines or [_EMPTY]).row(*turns)
 
 
 def _name(run: Run, context: ViewContext) -> str:

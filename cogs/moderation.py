@@ -1,132 +1,152 @@
-"""Report, `/reports` and Remove."""
+"""Report, Remove and Delete, on anything public that carries a member's text."""
 
 import logging
 from functools import partial
 
 import discord
-from discord import ButtonStyle, app_commands
+from discord import ButtonStyle
 
-from antilang.render.export import output_text
-from antilang.render.odds import count
-from bot.domain.community import MAX_REASON_CHARS, Report
-from bot.domain.runs import Run
-from bot.safety.masking import Mask
+from antilang.errors import UserError
+from bot.domain.moderation import MAX_REASON_CHARS, Subject
+from bot.domain.viewer import Viewer
+from bot.service.access import can_remove
 from cogs.ui import captions
 from cogs.ui.cog import Cog
-from cogs.ui.confirmation import confirmation
+from cogs.ui.confirmation import cancel_button, confirmation
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
-from cogs.ui.markdown import code_block, code_span
-from cogs.ui.reply import Reply, compose, think_privately
+from cogs.ui.markdown import small
+from cogs.ui.reading import shown_text
+from cogs.ui.reply import Reply, think_privately
 from cogs.ui.widgets import answers, button, field, show_form
 
 log = logging.getLogger(__name__)
 
-_LISTED = 3
+BLOCKING_EXPLAINED = (
+    "Blocking also takes down all their other public results and finds in this server, and bars them from the bot "
+    "here until an admin lifts it in /settings blocks."
+)
 
 
 class ModerationCog(Cog):
-    """Members report results, and moderators deal with the reports."""
-
-    @app_commands.command()
-    @app_commands.guild_only()
-    @app_commands.guild_install()
-    @app_commands.default_permissions(manage_messages=True)
-    async def reports(self, interaction: discord.Interaction) -> None:
-        """The reports that are waiting for a moderator."""
-        await think_privately(interaction)
-        await (await self._list(self.context(interaction))).show(interaction)
+    """A run's controls are in its Details. A score or an exploration has its own: see `add_public_footer`."""
 
     @control("ask_report")
     async def ask_reason(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
         context, run = await self.open_run(interaction, run_id, origin_message_id)
-        readers = "This server's moderators" if context.is_home_of(run) else "The bot's operator"
-        reason = field(
-            "reason",
-            "What is wrong?",
-            f"{readers} will see the result and who reported it.",
-            MAX_REASON_CHARS,
-            required=True,
-        )
-        await show_form(interaction, f"Report #{run_id}", ModerationCog.report.id(run_id, origin_message_id), reason)
+        custom_id = ModerationCog.report.id(run_id, origin_message_id)
+        await self._show_form(interaction, f"Report #{run_id}", custom_id, to_moderators=context.is_home_of(run))
 
     @control("report")
     async def report(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
         await think_privately(interaction)
-        context, run = await self.open_run(interaction, run_id, origin_message_id)
-        at_home = context.is_home_of(run)
-        await self.service.moderation.report(
-            context.viewer, run_id, answers(interaction)["reason"], to_moderators=at_home
-        )
-        if at_home:
-            await self.publisher.sync(run.guild_id)
-        else:
-            log.warning("Result #%d was reported to you. See: antilang reports", run_id)
-        await Reply(f"Thank you. Your report is with {'the moderators' if at_home else 'the operator'}.").show(
-            interaction
+        viewer, reason = self.context(interaction, origin_message_id).viewer, answers(interaction)["reason"]
+        await self._thank(interaction, await self.service.reports.report_run(viewer, run_id, reason))
+
+    @control("ask_report_message")
+    async def ask_reason_for_message(self, interaction: discord.Interaction) -> None:
+        context = self.context(interaction)
+        await self.service.runs.public_message(context.viewer, context.origin_message_id)
+        custom_id = ModerationCog.report_message.id()
+        await self._show_form(interaction, "Report this", custom_id, to_moderators=context.viewer.has_bot)
+
+    @control("report_message")
+    async def report_message(self, interaction: discord.Interaction) -> None:
+        await think_privately(interaction)
+        assert interaction.message is not None
+        viewer, message = self.context(interaction).viewer, interaction.message
+        reason = answers(interaction)["reason"]
+        await self._thank(
+            interaction, await self.service.reports.report_message(viewer, message.id, shown_text(message), reason)
         )
 
     @control("ask_remove")
     async def ask_remove(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
-        question = f"Remove #{run_id} and its posts for everyone? This cannot be undone."
-        await confirmation(question, "Remove", ModerationCog.remove.id(run_id, origin_message_id)).show(interaction)
+        question = f"Remove #{run_id} and its posts for everyone?"
+        link = partial(ModerationCog.remove.id, run_id, origin_message_id)
+        await _removal_view(question, link(False), link(True), self.context(interaction).viewer).show(interaction)
 
     @control("remove")
-    async def remove(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
+    async def remove(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, block: bool = False
+    ) -> None:
         await interaction.response.defer()
-        removal = partial(self.service.moderation.remove, self.context(interaction, origin_message_id).viewer, run_id)
-        left = await self.publisher.removing(interaction.guild_id, removal)
-        await Reply(f"#{run_id} is removed.{left}").show(interaction)
+        context, run = await self.open_run(interaction, run_id, origin_message_id)
+        await Reply(await carry_out_removal(self, context, Subject.of(run), block=block)).show(interaction)
 
-    @control("uphold")
-    async def uphold(self, interaction: discord.Interaction, report_id: int, post_id: int) -> None:
-        await self._close(interaction, report_id, post_id, remove=True)
-
-    @control("dismiss")
-    async def dismiss(self, interaction: discord.Interaction, report_id: int, post_id: int) -> None:
-        await self._close(interaction, report_id, post_id, remove=False)
-
-    async def _close(self, interaction: discord.Interaction, report_id: int, post_id: int, *, remove: bool) -> None:
-        """Deal with a report. Pressed in the list, redraw the list; pressed on a post, which will go, reply apart."""
+    @control("ask_delete_message")
+    async def ask_delete_message(self, interaction: discord.Interaction) -> None:
         context = self.context(interaction)
-        await interaction.response.defer(ephemeral=True, thinking=bool(post_id))
-        closing = partial(self.service.moderation.close, context.viewer, report_id, remove=remove)
-        left = await self.publisher.removing(interaction.guild_id, closing)
-        done = ("The result is removed." if remove else "The report is dismissed.") + left
-        await (Reply(done) if post_id else await self._list(context, done)).show(interaction)
+        viewer, message_id = context.viewer, context.origin_message_id
+        subject = await self.service.runs.public_message(viewer, message_id)
+        if subject.author_id == viewer.user_id:
+            question = "Delete this for everyone? This cannot be undone."
+            reply = confirmation(question, "Delete", ModerationCog.delete_message.id(message_id))
+        elif can_remove(subject, viewer):
+            link = partial(ModerationCog.remove_message.id, message_id)
+            reply = _removal_view("Remove this for everyone?", link(False), link(True), viewer)
+        else:
+            raise UserError("Only its author or a moderator can delete this. If something is wrong, press Report.")
+        await reply.send_ephemeral(interaction)
 
-    async def _list(self, context: ViewContext, news: str = "") -> Reply:
-        reports, total = await self.service.moderation.queue(context.viewer, _LISTED)
-        reply = Reply().text(news, f"### {count(total, 'open report')}")
-        for report, run in reports:
-            rules = {"age_restricted": context.viewer.age_restricted, "can_attach": context.can_attach}
-            await compose(add_report, reply, report, run, context.mask, **rules)
-        return reply.text("-# The oldest come first. More appear as you deal with these." if total > _LISTED else "")
+    @control("delete_message")
+    async def delete_message(self, interaction: discord.Interaction, message_id: int) -> None:
+        await interaction.response.defer()
+        post_ids = await self.service.runs.delete_message(self.context(interaction).viewer, message_id)
+        await Reply((await self.publisher.take_down(post_ids)).strip() or "It is deleted.").show(interaction)
+
+    @control("remove_message")
+    async def remove_message(self, interaction: discord.Interaction, message_id: int, block: bool) -> None:
+        await interaction.response.defer()
+        context = self.context(interaction)
+        subject = await self.service.runs.public_message(context.viewer, message_id)
+        await Reply(await carry_out_removal(self, context, subject, block=block)).show(interaction)
+
+    async def _show_form(
+        self, interaction: discord.Interaction, title: str, custom_id: str, *, to_moderators: bool
+    ) -> None:
+        self.service.reports.require_allowance(self.context(interaction).viewer)
+        readers = "This server's moderators" if to_moderators else "The bot's operator"
+        hint = f"{readers} will see the text and who reported it."
+        await show_form(
+            interaction, title, custom_id, field("reason", "What is wrong?", hint, MAX_REASON_CHARS, required=True)
+        )
+
+    async def _thank(self, interaction: discord.Interaction, guild_id: int | None) -> None:
+        if guild_id:
+            await self.publisher.send_new(guild_id)
+        else:
+            log.warning("A member sent you a report. See: antilang reports")
+        readers = "the moderators" if guild_id else "the operator"
+        await Reply(f"Thank you. Your report is with {readers}.").show(interaction)
 
 
-def add_report(
-    reply: Reply,
-    report: Report,
-    run: Run,
-    mask: Mask,
-    *,
-    age_restricted: bool,
-    can_attach: bool = True,
-    post_id: int = 0,
-) -> Reply:
-    """Show a reported run to moderators. Its text does not leave an age-restricted channel for another kind."""
-    where = f"https://discord.com/channels/{run.guild_id}/{run.channel_id}/{run.message_id}"
-    reply.text(
-        f"**Report on #{run.id}** by <@{run.author_id}>" + ("" if run.private else f" · [message]({where})"),
-        f"<@{report.reporter_id}> says: {code_span(mask(report.reason), MAX_REASON_CHARS)}",
+def add_public_footer(reply: Reply, context: ViewContext) -> Reply:
+    """End a public score or exploration with who asked for it, Report and Delete."""
+    return reply.text(captions.asked_by(context.viewer.user_id, context.viewer.name, context.mask)).row(
+        button("Report", ModerationCog.ask_reason_for_message.id()),
+        button("Delete", ModerationCog.ask_delete_message.id()),
     )
-    if run.age_restricted and not age_restricted:
-        reply.text("-# It was made in an age-restricted channel. Use /reports in one to read it.")
-    else:
-        reply.text(captions.title(run, mask), code_block(captions.glimpse(run, mask, 250)))
-        if can_attach:
-            reply.file(f"report-{report.id}.txt", output_text(run.generations, mask))
+
+
+async def carry_out_removal(cog: Cog, context: ViewContext, subject: Subject, *, block: bool) -> str:
+    """Remove something as a moderator, leave a line in the reports channel, and return what to tell them."""
+    viewer = context.viewer
+    post_ids = await cog.service.moderation.remove(viewer, subject, block=block)
+    mask = cog.service.guilds.mask(viewer.guild_id, age_restricted=False)
+    moderator = captions.member(viewer.user_id, viewer.name, mask, linked=True)
+    author = captions.member(subject.author_id, subject.author_name, mask, linked=True)
+    ending = ", and blocked them." if block else "."
+    await cog.service.outbox.add_note(viewer.guild_id or 0, f"{moderator} removed {subject.label} by {author}{ending}")
+    left = await cog.publisher.take_down(post_ids)
+    cog.publisher.sync_soon(viewer.guild_id)
+    return f"You removed {subject.label} by {author}{ending}{left}"
+
+
+def _removal_view(question: str, remove_id: str, block_id: str, viewer: Viewer) -> Reply:
+    reply = Reply().text(f"{question} This cannot be undone.", small(BLOCKING_EXPLAINED) if viewer.moderator else "")
     return reply.row(
-        button("Remove result", ModerationCog.uphold.id(report.id, post_id), ButtonStyle.danger),
-        button("Dismiss", ModerationCog.dismiss.id(report.id, post_id)),
+        button("Remove", remove_id, ButtonStyle.danger),
+        button("Remove and block", block_id, ButtonStyle.danger) if viewer.moderator else None,
+        cancel_button(),
     )

@@ -6,35 +6,41 @@ from discord import app_commands
 from antilang.render.odds import count
 from bot.domain.explorations import KEPT_DAYS
 from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL
-from cogs.ui.cog import Cog
+from bot.domain.moderation import REPORT_KEPT_DAYS
+from cogs.ui.cog import ALWAYS_ALLOWED, Cog
 from cogs.ui.confirmation import confirmation
 from cogs.ui.controls import control
 from cogs.ui.reply import Reply, think_privately
 
 _ABOUT = f"""\
 ### What the bot keeps, and why
-**Your results:** the prompt, the text and its odds, with your Discord id, the server, the channel and the time. \
-They make the buttons and /gallery mine work, and stay until you delete them.
+**Your results:** the prompt, the text and its odds, with your name and Discord id, the server, the channel and the \
+time. They make the buttons and /gallery mine work, and stay until you delete them.
 **Your shares, stars and reports**, for the gallery and its moderators.
 **An unfinished /explore**, for {KEPT_DAYS} days after its last step.
+**Where your public scores and explorations are**, so that they can be taken down. Scored text is not stored.
+**A copy of anything that is reported**, until a moderator deals with it, for {REPORT_KEPT_DAYS} days at most.
+**A block**, until it is lifted.
 
-It reads no messages, never stores scored text, trains nothing on your words and sells nothing. \
+It reads no messages, trains nothing on your words and sells nothing. \
 A server's data is erased {KEPT_DAYS_AFTER_REMOVAL} days after the bot is removed from it.
 
-**/privacy export** sends you all of it, and **/privacy delete** erases it."""
+**/privacy export** sends you your data, and **/privacy delete** erases it."""
 
 _WARNING = (
-    "Erase all your results, shares, stars, reports and gallery posts, in every server, and stop your running "
-    "requests? This cannot be undone.\n"
-    "-# The bot's past replies stay in their channels. To take one down, use Delete in its Details first. "
-    "A result that another member made from one of yours stays too."
+    "Erase all your results, shares, stars and reports, in every server, take down the bot's public replies to you, "
+    "and stop your running requests? This cannot be undone.\n"
+    "-# These stay: a result that another member made from one of yours, the copy in an open report about you, "
+    "and any block."
 )
 
 
 class PrivacyCog(Cog):
     """A member reads, exports and erases their data."""
 
-    privacy = app_commands.Group(name="privacy", description="What the bot keeps about you")
+    privacy = app_commands.Group(
+        name="privacy", description="What the bot keeps about you", extras={ALWAYS_ALLOWED: True}
+    )
 
     @privacy.command()
     async def about(self, interaction: discord.Interaction) -> None:
@@ -60,10 +66,9 @@ class PrivacyCog(Cog):
         """Erase all of your data."""
         await confirmation(_WARNING, "Erase everything", PrivacyCog.erase.id()).send_ephemeral(interaction)
 
-    @control("erase")
+    @control("erase", always_allowed=True)
     async def erase(self, interaction: discord.Interaction) -> None:
         await Reply("Erasing…").show(interaction)
-        scrubbed = await self.service.privacy.erase(interaction.user.id)
-        await self.publisher.sync_all()
-        later = "" if scrubbed else " The database is busy, so its last traces in the file go within the hour."
-        await Reply(f"Your data is erased.{later}").show(interaction)
+        left = await self.publisher.take_down(await self.service.privacy.erase(interaction.user.id))
+        await self.publisher.sync_all_soon()  # Finds have lost this member's stars.
+        await Reply(f"Your data is erased.{left}").show(interaction)

@@ -6,6 +6,7 @@ from discord import ButtonStyle
 from bot.domain.runs import Run
 from cogs.details import DetailsCog
 from cogs.sharing import SharingCog
+from cogs.ui import captions
 from cogs.ui.cards import add_run
 from cogs.ui.cog import Cog
 from cogs.ui.context import ViewContext
@@ -25,8 +26,9 @@ class ResultsCog(Cog):
 
 def result_view(run: Run, context: ViewContext) -> Reply:
     again, details = run_buttons(run)
-    share = button("Share", SharingCog.ask.id(run.id)) if context.is_home_of(run) else None
-    return add_run(Reply(), run, context.mask, can_attach=context.can_attach).row(again, share, details)
+    share = button("Share", SharingCog.ask.id(run.id)) if context.is_home_of(run) and not run.flagged else None
+    asked_by = "" if run.private else captions.asked_by(run.author_id, run.author_name, context.mask)
+    return add_run(Reply(), run, context.mask, can_attach=context.can_attach).text(asked_by).row(again, share, details)
 
 
 def run_buttons(run: Run) -> tuple[Button, Button]:

@@ -1,4 +1,4 @@
-"""`/score` and the message menu `Score this`. Scored text is never stored."""
+"""`/score` and the message menu `Score this`. Scored text is not stored, unless it is reported."""
 
 import math
 import re
@@ -11,6 +11,7 @@ from antilang.render import wording
 from antilang.render.decoding import decode_masked
 from antilang.render.heatmap import PAGE, heat_map
 from antilang.render.odds import count, odds
+from cogs.moderation import add_public_footer
 from cogs.ui import captions, options
 from cogs.ui.cog import App, Cog
 from cogs.ui.context import ViewContext
@@ -46,9 +47,12 @@ class ScoreCog(Cog):
     async def _score(self, interaction: discord.Interaction, text: str, model: str | None, *, private: bool) -> None:
         context = self.context(interaction)
         request = self.service.models.scoring(context.viewer, text, model)
-        async with self.delivery.working(interaction, context, [request], private=private) as work:
-            (generation,) = await work.active.result(whole=True)
-        await (await compose(score_view, generation, context)).show(interaction)
+        async with self.delivery.working(interaction, context, [request], private=private) as (active, answer):
+            (generation,) = await active.result(whole=True)
+            await answer.screen([generation])
+            active.require_wanted()
+            await answer.register()
+        await answer.send(await compose(score_view, generation, context, public=not answer.private))
 
 
 def _text_of(message: discord.Message) -> str:
@@ -59,7 +63,7 @@ def _text_of(message: discord.Message) -> str:
     return next(filter(None, texts), "")
 
 
-def score_view(generation: Generation, context: ViewContext) -> Reply:
+def score_view(generation: Generation, context: ViewContext, *, public: bool) -> Reply:
     surprise, logprob = wording.most_surprising(generation, context.mask)
     reply, length = Reply(), len(generation.tokens)
     reply.text(
@@ -71,4 +75,5 @@ def score_view(generation: Generation, context: ViewContext) -> Reply:
     if context.can_attach:
         size = max(PAGE, math.ceil(length / _MOST_IMAGES))
         reply.pictures(*(heat_map([generation], context.mask, start, size) for start in range(0, length, size)))
-    return reply.text(f"-# {count(length, 'token')} · {generation.model.label} · not stored")
+    reply.text(small(f"{count(length, 'token')} · {generation.model.label} · not stored"))
+    return add_public_footer(reply, context) if public else reply

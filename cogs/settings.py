@@ -1,5 +1,7 @@
 """`/settings`, for members with Manage Server."""
 
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 from typing import Any
 
 import discord
@@ -8,12 +10,18 @@ from discord.app_commands import Range
 
 from antilang.errors import UserError
 from antilang.generator import well_formed
-from bot.domain.guilds import MAX_COOLDOWN_SECONDS
+from bot.domain.community import Page
+from bot.domain.guilds import MAX_COOLDOWN_SECONDS, MAX_PUBLIC_PER_MINUTE
+from bot.domain.moderation import Block
+from cogs.ui import captions
 from cogs.ui.channels import is_public, missing_permissions
 from cogs.ui.cog import Cog
+from cogs.ui.context import ViewContext
+from cogs.ui.controls import control
 from cogs.ui.markdown import code_span
 from cogs.ui.options import Count, ModelName, offers_models
-from cogs.ui.reply import Reply, think_privately
+from cogs.ui.reply import Reply, compose, think_privately
+from cogs.ui.widgets import button, page_buttons
 
 
 class SettingsCog(Cog):
@@ -75,30 +83,67 @@ class SettingsCog(Cog):
         await self._change(interaction, cooldown=seconds)
 
     @settings.command()
-    @app_commands.describe(words="Separated by commas. They are hidden inside longer words too")
+    @app_commands.describe(per_minute="Further results come privately. 0 keeps all of them private")
+    async def public(self, interaction: discord.Interaction, per_minute: Range[int, 0, MAX_PUBLIC_PER_MINUTE]) -> None:
+        """Limit how many public results a channel gets in a minute."""
+        await self._change(interaction, public_per_minute=per_minute)
+
+    @settings.command()
+    @app_commands.describe(words="Separated by commas. Whole words only, unless you write cat*, *cat or *cat*")
     async def mask(self, interaction: discord.Interaction, words: Range[str, 1, 1000]) -> None:
         """Hide more words in this server."""
-        masked = self.service.guilds.with_masked_words(interaction.guild_id or 0, _words(words))
-        await self._change(interaction, masked_words=masked)
+        async with self._saving(interaction) as guild_id:
+            await self.service.guilds.mask_words(guild_id, _words(words))
 
     @settings.command()
     @app_commands.describe(words="Separated by commas")
     async def unmask(self, interaction: discord.Interaction, words: Range[str, 1, 1000]) -> None:
-        """Take words off this server's own list."""
-        masked = self.service.guilds.without_masked_words(interaction.guild_id or 0, _words(words))
-        await self._change(interaction, masked_words=masked)
+        """Show words again: your own masked ones, or built-in ones that this server allows."""
+        async with self._saving(interaction) as guild_id:
+            await self.service.guilds.unmask_words(guild_id, _words(words))
 
     @settings.command(name="age-restricted")
-    @app_commands.describe(masking="False shows every word there")
+    @app_commands.describe(masking="False shows every word there, and keeps no result private for being offensive")
     async def age_restricted(self, interaction: discord.Interaction, masking: bool) -> None:
-        """Turn masking on or off in age-restricted channels."""
+        """Turn masking and the automatic filter on or off in age-restricted channels."""
         await self._change(interaction, unmask_age_restricted=not masking)
 
+    @settings.command()
+    async def blocks(self, interaction: discord.Interaction) -> None:
+        """See who is blocked from the bot here, and lift a block."""
+        await self._show_blocks(interaction, 0)
+
+    @control("blocks_page")
+    async def turn_blocks(self, interaction: discord.Interaction, number: int) -> None:
+        await self._show_blocks(interaction, number)
+
+    @control("lift_block")
+    async def lift_block(self, interaction: discord.Interaction, user_id: int) -> None:
+        await self._show_blocks(interaction, 0, lift=user_id)
+
+    async def _show_blocks(self, interaction: discord.Interaction, number: int, *, lift: int | None = None) -> None:
+        self.interaction_check(interaction)
+        context = self.context(interaction)
+        context.require_gallery()
+        await interaction.response.defer(ephemeral=True)
+        if lift:
+            await self.service.blocks.lift(interaction.guild_id, lift)
+        page = await self.service.blocks.page(interaction.guild_id, number)
+        await (await compose(_blocks_view, page, number, "The block is lifted." if lift else "", context)).show(
+            interaction
+        )
+
     async def _change(self, interaction: discord.Interaction, **changes: Any) -> None:  # noqa: ANN401
+        async with self._saving(interaction) as guild_id:
+            await self.service.guilds.change(guild_id, **changes)
+
+    @asynccontextmanager
+    async def _saving(self, interaction: discord.Interaction) -> AsyncIterator[int]:
+        """Acknowledge, let the block change this server's settings, and then show them."""
         self.context(interaction).require_gallery()
         await think_privately(interaction)
-        await self.service.guilds.change(interaction.guild_id or 0, **changes)
-        self.publisher.sync_soon(interaction.guild_id or 0)
+        yield interaction.guild_id or 0
+        self.publisher.sync_soon(interaction.guild_id)
         await self._summary(interaction, "Saved.").show(interaction)
 
     def _summary(self, interaction: discord.Interaction, news: str = "") -> Reply:
@@ -111,7 +156,9 @@ class SettingsCog(Cog):
             missing = missing_permissions(found)
             return found.mention + (f" ⚠️ the bot lacks {', '.join(missing)}" if missing else "")
 
-        words = ", ".join(code_span(word, 30) for word in settings.masked_words)
+        def spoiler(words: Sequence[str]) -> str:
+            return f"||{', '.join(code_span(word, 32) for word in words)}||" if words else "none"
+
         return Reply().text(
             news,
             "### Settings",
@@ -120,10 +167,20 @@ class SettingsCog(Cog):
             f"**Default model:** {self.service.models.choose(viewer, None).label}",
             f"**Token cap:** {self.service.guilds.token_cap(viewer.guild_id):,}",
             f"**Cooldown:** {f'{settings.cooldown} s' if settings.cooldown else 'none'}",
-            f"**Extra masked words:** {f'||{words}||' if words else 'none'}",
-            f"**Masking in age-restricted channels:** {'off' if settings.unmask_age_restricted else 'on'}",
+            f"**Public results in a channel:** {settings.public_per_minute} a minute",
+            f"**Extra masked words:** {spoiler(settings.masked_words)}",
+            f"**Allowed built-in words:** {spoiler(settings.allowed_words)}",
+            f"**Masking and filter in age-restricted channels:** {'off' if settings.unmask_age_restricted else 'on'}",
             "-# To limit commands by channel or role, open Server Settings, then Integrations.",
         )
+
+
+def _blocks_view(page: Page[Block], number: int, news: str, context: ViewContext) -> Reply:
+    reply = Reply().text(news, "### Blocked members", "" if page.items else "Nobody is blocked.")
+    for block in page.items:
+        who = captions.member(block.user_id, block.name, context.mask, linked=True)
+        reply.entry(f"{who} · <t:{block.created_at}:R>", button("Lift", SettingsCog.lift_block.id(block.user_id)))
+    return reply.row(*page_buttons(number, page.more, SettingsCog.turn_blocks.id))
 
 
 def _usable(channel: discord.TextChannel | None) -> int | None:

@@ -32,6 +32,7 @@ class SharingCog(Cog):
 
     @control("ask_title")
     async def ask_title(self, interaction: discord.Interaction, run_id: int) -> None:
+        await self.service.gallery.shareable(self.context(interaction).viewer, run_id)
         await _show_title_form(interaction, run_id)
 
     @control("share")
@@ -42,7 +43,7 @@ class SharingCog(Cog):
         if not await self.service.gallery.share(context.viewer, run_id, answers(interaction)["title"]):
             await _withdrawable(f"#{run_id} is already in the gallery.", run_id).show(interaction)
             return
-        delayed = any(post.run_id == run_id for post in await self.publisher.sync(run.guild_id))
+        delayed = any(post.run_id == run_id for post in await self.publisher.send_new(run.guild_id))
         channel = interaction.client.get_channel(self.service.guilds.settings(run.guild_id).gallery_channel_id or 0)
         await _withdrawable(f"#{run_id} is in the gallery. {_whereabouts(run, channel, delayed)}", run_id).show(
             interaction
@@ -51,11 +52,10 @@ class SharingCog(Cog):
     @control("withdraw")
     async def withdraw(self, interaction: discord.Interaction, run_id: int) -> None:
         await interaction.response.defer()
-        await self.service.gallery.withdraw(self.context(interaction).viewer, run_id)
-        await self.publisher.sync(interaction.guild_id)
-        await Reply(f"#{run_id} is out of the gallery, and its stars are gone. It is still in /gallery mine.").show(
-            interaction
-        )
+        post_ids = await self.service.gallery.withdraw(self.context(interaction).viewer, run_id)
+        left = await self.publisher.take_down(post_ids)
+        done = f"#{run_id} is out of /gallery, and its stars are gone. It is still in /gallery mine."
+        await Reply(done + left).show(interaction)
 
 
 async def _show_title_form(interaction: discord.Interaction, run_id: int) -> None:

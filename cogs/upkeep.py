@@ -10,6 +10,8 @@ from cogs.ui.cog import Cog
 
 log = logging.getLogger(__name__)
 
+_NAMES_A_SWEEP = 100
+
 
 class UpkeepCog(Cog):
     """Listens for changes to servers and channels, and sweeps every 15 minutes."""
@@ -27,8 +29,10 @@ class UpkeepCog(Cog):
         try:
             # A server in an outage is still listed, as unavailable, so only a real removal starts its 30 days.
             await self.service.guilds.reconcile_guilds([guild.id for guild in self.client.guilds])
-            await self.publisher.sync_all()
             await self.service.privacy.sweep()
+            await self.publisher.withdraw_exposed_reports()
+            await self.publisher.sync_all_soon()
+            await self._look_up_names()
         except Exception:
             log.exception("The sweep failed, and will run again")
 
@@ -49,8 +53,30 @@ class UpkeepCog(Cog):
         is_gallery = after.id == self.service.guilds.settings(after.guild.id).gallery_channel_id
         if is_gallery and is_age_restricted(before) and not is_age_restricted(after):
             await self.service.outbox.redraw_gallery(after.guild.id)
-        self.publisher.sync_soon(after.guild.id)
+        await self._after_permissions_changed(after.guild)
 
     @Cog.listener()
     async def on_guild_role_update(self, _: discord.Role, after: discord.Role) -> None:
-        self.publisher.sync_soon(after.guild.id)  # A lost permission may be back.
+        await self._after_permissions_changed(after.guild)
+
+    @Cog.listener()
+    async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
+        await self.service.outbox.deleted_in_discord([event.message_id])
+
+    @Cog.listener()
+    async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
+        await self.service.outbox.deleted_in_discord(event.message_ids)
+
+    async def _after_permissions_changed(self, guild: discord.Guild) -> None:
+        """A reports channel may have become public, or the bot may have got a permission back."""
+        await self.publisher.withdraw_exposed_reports()
+        self.publisher.sync_soon(guild.id)
+
+    async def _look_up_names(self) -> None:
+        """Ask Discord for the names behind finds that were stored without one."""
+        for user_id in await self.service.gallery.unnamed_authors(_NAMES_A_SWEEP):
+            try:
+                name = (await self.client.fetch_user(user_id)).display_name
+            except discord.NotFound:
+                name = "Deleted user"
+            await self.service.gallery.name_author(user_id, name)

@@ -61,3 +61,10 @@ def real_models(request):
 async def generator(config, real_models, toy):
     async with Generator(config.engine, config.limits, [*real_models, toy]) as generator:
         yield generator
+
+
+@pytest.fixture(scope="session")
+def toxic_bert():
+    from bot.safety.classifier import ToxicBert  # Here, so that the other tests need not import torch.
+
+    return ToxicBert()

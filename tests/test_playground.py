@@ -4,7 +4,7 @@ from bot.playground import playground
 
 
 async def test_the_playground_serves_the_bot_on_loopback_and_leaves_the_real_database_alone(config):
-    async with playground(config.model_copy(update={"models": ("toy",)})) as preview:
+    async with playground(config.model_copy(update={"models": ("toy",), "screen": False})) as preview:
         assert preview.url.startswith("http://127.0.0.1:")
         async with aiohttp.ClientSession() as session, session.get(preview.url) as page:
             assert "Viewing as" in await page.text()

@@ -15,8 +15,9 @@ from antilang.generation import MAX_SEED
 from antilang.render import export
 from antilang.render.decoding import unmasked
 from antilang.samplers import BottomK, Normal
-from bot.domain.community import Listing, Page, Report
+from bot.domain.community import Listing, Page
 from bot.domain.explorations import Exploration
+from bot.domain.moderation import Report, Subject
 from bot.domain.runs import Origin, Run, RunRequest, Share
 from bot.domain.viewer import Viewer
 from bot.safety.masking import Mask
@@ -25,16 +26,14 @@ from bot.store.database import Database
 from cogs.details import analysis_view, details_view, token_view
 from cogs.explore.cog import explore_view
 from cogs.gallery import find_view, listing_view
-from cogs.moderation import add_report
+from cogs.reports import reports_view
 from cogs.score import score_view
 from cogs.ui.context import ViewContext
-from cogs.ui.delivery import progress_view
-from cogs.ui.reply import Reply
 from tests.support.limits import check_message, outside_code, text_of
 from tests.support.models import written
 
 BIG = 2**63 - 1
-VIEWER = Viewer(BIG, BIG, BIG, message_id=BIG)
+VIEWER = Viewer(BIG, BIG, BIG, message_id=BIG, has_bot=True)
 # Single bytes, backticks, newlines, the longest tokens, and the end of text.
 AWKWARD = [*range(256), 15506, 33153, 628, 23926, 35496, 38093, 50256]
 ids = st.lists(st.sampled_from(AWKWARD) | st.integers(0, 50256), min_size=1, max_size=80)
@@ -49,25 +48,25 @@ def messages(model, token_ids, prompt, paired):
     generation = written(model, prompt=prompt, ids=token_ids, logprob=-3e3)
     generations = (written(model, prompt=prompt, ids=token_ids, sampler=Normal()),) * paired + (generation,)
     share = Share(prompt[:80], 10**6, 0)
-    run = Run(10**9, BIG, BIG, BIG, BIG, False, False, Origin.BRANCH, 10**9, 0, generations, share)
-    context, last = ViewContext(VIEWER, Mask(), can_attach=True, has_gallery=True), len(token_ids) - 1
+    run = Run(10**9, BIG, BIG, BIG, BIG, False, False, Origin.BRANCH, 10**9, 0, generations, share, prompt[:32])
+    context, last = ViewContext(VIEWER, Mask(), can_attach=True), len(token_ids) - 1
     candidates = tuple(Candidate(a.id, -300, -290, -2.9e5, 0, 0, 1e-300, None) for a in generation.tokens[0].likeliest)
     request = replace(generation.request, sampler=Normal(0.001), chosen=tuple(token_ids))
-    reports = Reply()
-    for number in range(3):
-        add_report(reports, Report(number, 1, 1, BIG, prompt[:200], 0), run, context.mask, age_restricted=False)
+    name = prompt[:32]
+    subject = Subject(BIG, name, BIG, BIG, BIG, 10**9, False)
+    text = generation.raw.decode(errors="replace") + " shit"
+    reports = [Report(BIG - number, 1, BIG, name, prompt[:200], 0, subject, text) for number in range(3)]
     return [
         find_view(run, context),
-        progress_view(BIG, None, generations, context),
         details_view(run, context, paired, last - last % 25),
         token_view(run, context, paired, last, token_ids[0]),
         analysis_view(run, context, paired, 0),
-        score_view(generation, context),
+        score_view(generation, context, public=True),
         explore_view(
             Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), context
         ),
         listing_view(Page([replace(run, id=i) for i in range(5)], True), Listing.SEARCH, 9, "=:" * 20, context),
-        reports,
+        reports_view(reports, 1, 99, "x" * 500, context),
     ]
 
 

@@ -1,7 +1,12 @@
 """Token ids in, annotated tokens out."""
 
+import os
+
 from antilang.engine.job import Job
 from antilang.engine.models.interface import Model
 from antilang.engine.scheduler import Scheduler
 
 __all__ = ["Job", "Model", "Scheduler"]
+
+# With telemetry on, the hub's client makes a request even for a cached model. It reads this when it is imported.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

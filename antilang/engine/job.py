@@ -41,8 +41,11 @@ class Job:
             if not self.done:
                 yield
 
-    async def result(self) -> tuple[Generation, ...]:
+    async def wait(self) -> None:
         await self._ended.wait()
+
+    async def result(self) -> tuple[Generation, ...]:
+        await self.wait()
         if self._failed:
             raise UserError("The model hit an error while it worked on this. Please try again.")
         return self.generations

@@ -1,6 +1,5 @@
 """Load models by name."""
 
-import os
 from pathlib import Path
 
 from antilang.engine import Model
@@ -31,8 +30,6 @@ def load_models(settings: EngineSettings) -> list[Model]:
 def _load(source: str, settings: EngineSettings) -> Model:
     if source == TOY:
         return ToyModel()
-    # With telemetry on, the hub's client makes a request even for a cached model.
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     # Importing torch and transformers takes seconds, which the toy model need not wait for.
     from antilang.engine.models.pretrained import load_pretrained
 

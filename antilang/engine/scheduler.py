@@ -3,19 +3,26 @@
 import asyncio
 import logging
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Awaitable, Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from antilang.engine.job import Job
 from antilang.engine.loading import load_models
 from antilang.engine.models.interface import Model
 from antilang.engine.queue import FairQueue
 from antilang.engine.sequence import PREFILL_CHUNK, Sequence, step
+from antilang.engine.time_sharing import TimeSharing
 from antilang.errors import UserError
 from antilang.generation import Finish, Request
 from antilang.settings import EngineSettings
 
 log = logging.getLogger(__name__)
+
+_T = TypeVar("_T")
+
+_PLACES_PER_FREE_PLACE = 3
+"""A group may hold this many places in the queue for each that is still free, so no group can take them all."""
 
 _PREFILL_TOKENS_A_STEP = 4 * PREFILL_CHUNK
 """The most prompt tokens in one step, which bounds how long Stop and shutdown wait."""
@@ -28,15 +35,18 @@ _IDLE_LOOP_SECONDS = 0.005
 
 
 class Scheduler:
-    """Runs jobs on the offered models. Call its methods from the event loop only."""
+    """Runs jobs on the offered models, and other costly work between their steps.
+
+    Call its methods from the event loop only.
+    """
 
     def __init__(self, settings: EngineSettings, models: Iterable[Model] = ()) -> None:
         self.models = {model.info.name: model for model in models}
         self._settings = settings
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="model")
-        self._waiting = FairQueue(settings.max_waiting)
+        self._waiting: FairQueue[Job] = FairQueue()
         self._running: list[Job] = []
-        self._seconds_used: dict[Model, float] = {}
+        self._other_work: FairQueue[Callable[[], Awaitable[None]]] = FairQueue()
         self._stepping: asyncio.Task[None] | None = None
         self._closing = False
 
@@ -54,12 +64,34 @@ class Scheduler:
         """Queue requests for one model as one job, or refuse at once."""
         if self._closing:
             raise UserError("The bot is restarting. Try again in a minute.")
+        waiting, limit = len(self._waiting), self._settings.max_waiting
+        if self._waiting.count(group) >= _PLACES_PER_FREE_PLACE * (limit - waiting):
+            raise UserError(
+                f"The bot is busy: {waiting:,} requests are waiting, of at most {limit:,} "
+                "for all servers together. Try again in a minute."
+            )
         job = Job(self.models[requests[0].model.name], requests, group)
-        self._waiting.add(job)
+        self._waiting.add(group, job)
         self._admit()
-        if self._stepping is None or self._stepping.done():
-            self._stepping = asyncio.create_task(self._run(), name="engine steps")
+        self._wake()
         return job
+
+    async def run_between_steps(self, work: Callable[[], _T], group: Hashable = None) -> _T:
+        """Run a short piece of other work on the worker thread. All such work together gets one model's share.
+
+        On a thread of its own it would fight each step for the cores and the GIL, and slow it many times over.
+        """
+        loop = asyncio.get_running_loop()
+        outcome: asyncio.Future[asyncio.Future[_T]] = loop.create_future()
+
+        async def run() -> None:
+            if not outcome.cancelled():
+                outcome.set_result(running := loop.run_in_executor(self._worker, work))
+                await asyncio.wait([running])
+
+        self._other_work.add(group, run)
+        self._wake()
+        return await (await outcome)
 
     def place(self, job: Job) -> int | None:
         """Return a waiting job's place in the queue, from 1."""
@@ -71,22 +103,36 @@ class Scheduler:
             return
         job.stop_reason = reason
         if job not in self._running:
-            self._waiting.remove(job)
+            self._waiting.remove(job.group, job)
             job.end()
 
-    async def close(self) -> None:
-        """Refuse new jobs, and end the others with what they have."""
+    async def stop_all(self) -> None:
+        """Refuse new jobs, and end the others with what they have. Other work still runs."""
         self._closing = True
-        for job in [*self._waiting, *self._running]:
+        jobs = [*self._waiting, *self._running]
+        for job in jobs:
             self.stop(job, Finish.SHUTDOWN)
+        for job in jobs:
+            await job.wait()
+
+    async def close(self) -> None:
+        await self.stop_all()
         if self._stepping:
             await self._stepping
         self._worker.shutdown(wait=False)
 
+    def _wake(self) -> None:
+        if self._stepping is None or self._stepping.done():
+            self._stepping = asyncio.create_task(self._run(), name="engine steps")
+
     async def _run(self) -> None:
-        while self._running:
+        sharing = TimeSharing()
+        while self._running or self._other_work:
             await _let_the_loop_catch_up()
-            await self._step()
+            # Models share the worker by time and not by steps, or a large one would set everyone's pace.
+            takers: list[Model | None] = [None] if self._other_work else []
+            with sharing.turn([*takers, *(job.model for job in self._running)]) as model:
+                await (self._step(model) if model else self._other_work.pop()())
             for job in self._running:
                 if not job.done and (job.stop_reason or all(s.finish for s in job.sequences)):
                     job.end()
@@ -96,31 +142,24 @@ class Scheduler:
                 job.notify()
 
     def _admit(self) -> None:
-        while job := self._waiting.first():
+        while job := next(iter(self._waiting), None):
             batch = [*self._running, job]
             if self._running and (
                 sum(len(each.sequences) for each in batch) > self._settings.max_batch
                 or sum(each.cache_bytes for each in batch) > self._settings.cache_mb * 2**20
             ):
                 return
-            self._waiting.remove(job)
-            self._running.append(job)
+            self._running.append(self._waiting.pop())
 
-    async def _step(self) -> None:
-        # Models share the worker by time and not by steps, or a large one would set everyone's pace.
-        least = min(self._seconds_used.values(), default=0.0)
-        used = self._seconds_used = {job.model: self._seconds_used.get(job.model, least) for job in self._running}
-        model = min(used, key=used.__getitem__)
+    async def _step(self, model: Model) -> None:
         jobs = [job for job in self._running if job.model is model]
         sequences = _pick([sequence for job in jobs for sequence in job.sequences if not sequence.finish])
-        started = time.perf_counter()
         try:
             await asyncio.get_running_loop().run_in_executor(self._worker, step, model, sequences)
         except Exception:
             log.exception("A step of %s failed, and with it %d jobs", model.info.label, len(jobs))
             for job in jobs:
                 job.end(failed=True)
-        used[model] += time.perf_counter() - started
 
 
 async def _let_the_loop_catch_up() -> None:

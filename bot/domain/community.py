@@ -1,10 +1,9 @@
-"""What members of a server do together: the gallery, reports, and the bot's posts about both."""
+"""What members of a server do together: the gallery, and the bot's posts."""
 
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
 
-MAX_REASON_CHARS = 200
 MAX_QUERY_CHARS = 40
 
 _T = TypeVar("_T")
@@ -34,31 +33,22 @@ class Leader:
     """A member's totals in a server's gallery."""
 
     user_id: int
+    name: str
     stars: int
     shares: int
 
 
 @dataclass(frozen=True, slots=True)
-class Report:
-    """A member's complaint about a run, while it is open."""
-
-    id: int
-    run_id: int
-    guild_id: int | None
-    """The server whose moderators get it, or None for the operator."""
-    reporter_id: int
-    reason: str
-    created_at: int
-
-
-@dataclass(frozen=True, slots=True)
 class Post:
-    """A gallery or report message that the bot has sent to a channel, or still has to send."""
+    """A message that the bot has sent to a channel, or still has to send or delete."""
 
     id: int
+    guild_id: int | None
     channel_id: int
     run_id: int | None
     report_id: int | None
+    note: str | None
+    """A line for the reports channel. It is emptied once it is sent."""
     message_id: int | None
     attempted_at: int | None
     """When a send was last begun. If it was, the message may exist although its id is unknown."""
@@ -66,4 +56,4 @@ class Post:
     @property
     def is_orphan(self) -> bool:
         """Whether what it shows is gone, so that the message is to be deleted."""
-        return self.run_id is None and self.report_id is None
+        return self.run_id is None and self.report_id is None and self.note is None

@@ -1,8 +1,8 @@
 """An `/explore` that is under way."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from antilang.generation import Request
+from antilang.generation import Generation, Request
 from antilang.samplers import Normal
 
 KEPT_DAYS = 7
@@ -27,3 +27,14 @@ class Exploration:
         """Exploring teaches normal sampling, so that is the only kind here."""
         assert isinstance(self.request.sampler, Normal)
         return self.request.sampler
+
+    @property
+    def lookahead(self) -> Request:
+        """The request with the picks folded into its prompt: only what comes after them needs logits."""
+        request = self.request
+        return replace(request, prompt=request.prompt.extended(request.model, request.chosen), chosen=())
+
+    @property
+    def as_generation(self) -> Generation:
+        """The text so far, without annotations."""
+        return Generation(self.lookahead, (), None)

@@ -27,6 +27,8 @@ class RunRequest:
     origin: Origin = Origin.COMMAND
     parent_id: int | None = None
     age_restricted: bool = False
+    flagged: bool = False
+    """Whether the screen kept it private. Such a run cannot be shared."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,3 +56,5 @@ class Run:
     created_at: int
     generations: tuple[Generation, ...]
     share: Share | None = None
+    author_name: str = ""
+    flagged: bool = False

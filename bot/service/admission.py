@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -13,6 +13,7 @@ from antilang.generator import Generator
 from bot.domain.viewer import Viewer
 from bot.errors import ErasedError
 from bot.service.guilds import GuildService
+from bot.service.screen import refuse_self_harm
 
 _CUT_OFF = {
     Finish.STOPPED: "Stopped before there was anything to show.",
@@ -29,18 +30,21 @@ class ActiveJob:
     """The id of the interaction that asked for it, which its Stop button carries."""
     member: Viewer
     job: Job
-    erased: bool = False
-    """Whether the member deleted their data meanwhile, so that nothing of this may be kept."""
+    discarded: bool = False
+    """Whether the member erased their data or was blocked meanwhile, so that nothing of this may be kept."""
 
     async def result(self, *, whole: bool = False) -> tuple[Generation, ...]:
         """Wait for the job. It is an error if it was cut off with nothing to show, or at all if `whole`."""
         generations = await self.job.result()
-        if self.erased:
-            raise ErasedError("This was cancelled.")
+        self.require_wanted()
         reason = next((g.finish for g in generations if g.finish and g.finish.interrupted), None)
         if reason and (whole or not any(generation.tokens for generation in generations)):
             raise UserError(_CUT_OFF[reason])
         return generations
+
+    def require_wanted(self) -> None:
+        if self.discarded:
+            raise ErasedError("This was cancelled.")
 
 
 class Admission:
@@ -60,13 +64,14 @@ class Admission:
 
     async def close(self) -> None:
         """Refuse new jobs, and end the others with what they have."""
-        await self._generator.close()
+        await self._generator.stop_all()
 
     @contextmanager
     def admit(
         self, key: int, member: Viewer, requests: Sequence[Request], *, cooldown: bool = True
     ) -> Iterator[ActiveJob]:
         """Start a job, or refuse at once. However the block is left, the job ends and the member's slot is free."""
+        refuse_self_harm(requests[0])
         limit = self._max_per_member
         if sum(not active.job.done for active in self._held_by(member.user_id)) >= limit:
             raise UserError(
@@ -75,7 +80,7 @@ class Admission:
         seconds = self._guilds.settings(member.guild_id).cooldown if cooldown else 0
         if seconds:
             self._check_cooldown(member, seconds)
-        job = self._generator.submit(requests, group=member.guild_id or member.user_id)
+        job = self._generator.submit(requests, member.group)
         if seconds:
             self._cooling[member.guild_id, member.user_id] = time.monotonic() + seconds
         self._active[key] = active = ActiveJob(key, member, job)
@@ -96,10 +101,12 @@ class Admission:
             raise UserError("Only the member who asked for this can stop it.")
         self._generator.stop(active.job, reason)
 
-    def erase(self, user_id: int) -> None:
-        for active in self._held_by(user_id):
-            active.erased = True
-            self._generator.stop(active.job)
+    def discard(self, whose: Callable[[Viewer], bool]) -> None:
+        """Stop some members' jobs, so that nothing of them is shown or kept."""
+        for active in self._active.values():
+            if whose(active.member):
+                active.discarded = True
+                self._generator.stop(active.job)
 
     def _held_by(self, user_id: int) -> list[ActiveJob]:
         return [active for active in self._active.values() if active.member.user_id == user_id]

@@ -39,6 +39,10 @@ class ExploreService:
         state = await self._store.explorations.add(active.member, generation.request, private=private)
         return state, await _distribution(active, state)
 
+    async def make_private(self, state: Exploration) -> Exploration:
+        await self._store.explorations.update(state := replace(state, private=True))
+        return state
+
     async def get(self, member: Viewer, exploration_id: int) -> Exploration:
         state = await self._store.explorations.get(exploration_id)
         if state is None:
@@ -66,9 +70,7 @@ class ExploreService:
         self, key: int, member: Viewer, old: Exploration, new: Exploration
     ) -> tuple[Exploration, Distribution]:
         """Work out the distribution in a new state, and save that state only if that worked."""
-        with self._admission.admit(
-            key, member, [_lookahead(self._models.checked(new.request))], cooldown=False
-        ) as active:
+        with self._admission.admit(key, member, [self._models.checked(new.lookahead)], cooldown=False) as active:
             await active.result(whole=True)
             if new != old:
                 new = replace(new, revision=old.revision + 1)
@@ -83,7 +85,7 @@ class ExploreService:
 
     async def drawn(self, key: int, member: Viewer, state: Exploration) -> Exploration:
         """Let the sampler pick. Where it ends the text, the end-of-text token is the pick."""
-        request = self._models.checked(replace(_lookahead(state.request), seed=new_seed(), max_new_tokens=1))
+        request = self._models.checked(replace(state.lookahead, seed=new_seed(), max_new_tokens=1))
         with self._admission.admit(key, member, [request], cooldown=False) as active:
             (generation,) = await active.result(whole=True)
         return self.picked(state, generation.ids[0] if generation.tokens else request.model.end_id or 0)
@@ -102,11 +104,6 @@ class ExploreService:
 
 def _with_picks(state: Exploration, picks: tuple[int, ...]) -> Exploration:
     return replace(state, request=replace(state.request, chosen=picks))
-
-
-def _lookahead(request: Request) -> Request:
-    """Fold the picks into the prompt: only what comes after them needs logits."""
-    return replace(request, prompt=request.prompt.extended(request.model, request.chosen), chosen=())
 
 
 async def _distribution(active: ActiveJob, state: Exploration) -> Distribution:

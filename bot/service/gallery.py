@@ -5,24 +5,39 @@ from antilang.generator import well_formed
 from bot.domain.community import Leader, Listing, Page
 from bot.domain.runs import Run
 from bot.domain.viewer import Viewer
+from bot.errors import GoneError, SelfHarmError
+from bot.safety.self_harm import mentions_self_harm
 from bot.service.access import in_gallery
 from bot.service.guilds import GuildService
-from bot.service.runs import GONE, RunService
+from bot.service.rates import Rate
+from bot.service.runs import RunService
+from bot.service.screen import Screen, Verdict, texts_of
 from bot.store import Store
 
 PAGE_RUNS = 5
 PAGE_LEADERS = 10
+SHARES_AN_HOUR = 10
+SHARES_OF_ONE_RUN_A_DAY = 2
+
+_REFUSALS = {
+    Verdict.FLAGGED: "The bot's automatic filter flagged this result or its title, so it cannot be shared. "
+    "The filter makes mistakes, and this is not held against you.",
+    Verdict.UNCHECKED: "The bot's automatic filter is not working, so nothing can be shared just now.",
+}
 
 
 class GalleryService:
     """Every run that it returns has passed the access rule."""
 
-    def __init__(self, store: Store, runs: RunService, guilds: GuildService) -> None:
+    def __init__(self, store: Store, runs: RunService, guilds: GuildService, screen: Screen) -> None:
         self._store = store
         self._runs = runs
         self._guilds = guilds
+        self._screen = screen
+        self._member_rate = Rate(60 * 60)
+        self._run_rate = Rate(24 * 60 * 60)
 
-    async def shareable(self, viewer: Viewer, run_id: int) -> Run:
+    async def own(self, viewer: Viewer, run_id: int) -> Run:
         run = await self._runs.get(viewer, run_id)
         if run.author_id != viewer.user_id:
             raise UserError("Only its author can share or withdraw a result. Press Again to make one of your own.")
@@ -30,21 +45,44 @@ class GalleryService:
             raise UserError("A result can be shared only in the server where it was made.")
         return run
 
-    async def share(self, viewer: Viewer, run_id: int, title: str) -> bool:
-        """Put a run in the gallery. Return False if it was there already."""
-        run = await self.shareable(viewer, run_id)
-        channel_id = self._guilds.settings(run.guild_id).gallery_channel_id
-        return await self._store.gallery.share(run, " ".join(well_formed(title).split()), channel_id)
+    async def shareable(self, viewer: Viewer, run_id: int) -> Run:
+        """Return a run that is shared already, or that the viewer may share if it passes the screen."""
+        run = await self.own(viewer, run_id)
+        if not run.share:
+            self._require_allowance(viewer, run)
+        return run
 
-    async def withdraw(self, viewer: Viewer, run_id: int) -> None:
-        run = await self.shareable(viewer, run_id)
-        await self._store.gallery.withdraw(run.id)
+    async def share(self, viewer: Viewer, run_id: int, title: str) -> bool:
+        """Screen a run and its title, and put it in the gallery. Return False if it was there already."""
+        run, title = await self.shareable(viewer, run_id), " ".join(well_formed(title).split())
+        if run.share:
+            return False
+        if mentions_self_harm(title):
+            raise SelfHarmError(typed=True)
+        await self._screen.withhold_self_harm(viewer, run.generations)
+        texts = [title, *texts_of(run.generations)]
+        if refusal := _REFUSALS.get(await self._screen.check(viewer, texts, age_restricted=run.age_restricted)):
+            raise UserError(refusal)
+        self._require_allowance(viewer, run)  # Again, since other presses may have passed while this one waited.
+        self._member_rate.record((viewer.guild_id, viewer.user_id))
+        self._run_rate.record(run.id)
+        return await self._store.gallery.share(run, title, self._guilds.settings(run.guild_id).gallery_channel_id)
+
+    async def withdraw(self, viewer: Viewer, run_id: int) -> list[int]:
+        """Take one's own run out of the gallery. Return the posts to take down."""
+        return await self._store.erasure.share((await self.own(viewer, run_id)).id)
+
+    async def unnamed_authors(self, limit: int) -> list[int]:
+        return await self._store.gallery.unnamed_authors(limit)
+
+    async def name_author(self, user_id: int, name: str) -> None:
+        await self._store.gallery.name_author(user_id, well_formed(name))
 
     async def star(self, viewer: Viewer, run_id: int) -> tuple[Run, bool]:
         """Give a star or take it back. Return the run with its new count, and whether the star is on."""
         run = await self._runs.get(viewer, run_id)
         if not in_gallery(run, viewer):
-            raise UserError(GONE)
+            raise GoneError(deleted=False)
         if run.author_id == viewer.user_id:
             raise UserError("You cannot star your own find.")
         starred = await self._store.gallery.toggle_star(run.id, viewer.user_id)
@@ -73,3 +111,15 @@ class GalleryService:
     async def leaders(self, viewer: Viewer, number: int) -> Page[Leader]:
         leaders = await self._store.gallery.leaders(viewer, PAGE_LEADERS + 1, number * PAGE_LEADERS)
         return Page(leaders[:PAGE_LEADERS], len(leaders) > PAGE_LEADERS)
+
+    def _require_allowance(self, viewer: Viewer, run: Run) -> None:
+        if run.flagged:
+            raise UserError(_REFUSALS[Verdict.FLAGGED])
+        if not viewer.can_post:
+            raise UserError("To share, you need permission to send messages and use commands in this channel.")
+        if not self._member_rate.allows((viewer.guild_id, viewer.user_id), SHARES_AN_HOUR):
+            raise UserError(f"You have shared {SHARES_AN_HOUR} results in the last hour, which is the limit.")
+        if not self._run_rate.allows(run.id, SHARES_OF_ONE_RUN_A_DAY):
+            raise UserError(
+                f"This result was shared {SHARES_OF_ONE_RUN_A_DAY} times in the last day, which is the limit."
+            )

@@ -8,6 +8,7 @@ from typing import Any
 from antilang.errors import UserError
 from antilang.settings import Limits
 from bot.domain.guilds import MASKED_WORD_LENGTHS, MAX_MASKED_WORDS, GuildSettings
+from bot.safety.masking import Mask, bare_word
 from bot.store import Store
 
 
@@ -30,25 +31,38 @@ class GuildService:
         limit = self._limits.new_tokens
         return min(limit, self.settings(guild_id).max_new_tokens or limit)
 
-    def with_masked_words(self, guild_id: int, words: Sequence[str]) -> tuple[str, ...]:
-        """Return the server's own list with these words added."""
-        return tuple(dict.fromkeys([*self.settings(guild_id).masked_words, *words]))
+    def mask(self, guild_id: int | None, *, age_restricted: bool) -> Mask:
+        settings = self.settings(guild_id)
+        enabled = not (age_restricted and settings.unmask_age_restricted)
+        return Mask(settings.masked_words, settings.allowed_words, enabled)
 
-    def without_masked_words(self, guild_id: int, words: Sequence[str]) -> tuple[str, ...]:
-        """Return the server's own list without these words, which must all be on it."""
-        masked = self.settings(guild_id).masked_words
-        if not set(words).issubset(masked):
-            raise UserError("Not all of those are on this server's own list. The built-in list cannot be shortened.")
-        return tuple(word for word in masked if word not in words)
+    async def mask_words(self, guild_id: int, words: Sequence[str]) -> None:
+        """Hide words: stop allowing those that were allowed, and put the others on the server's own list."""
+        old = self.settings(guild_id)
+        new = [word for word in words if word not in old.allowed_words]
+        kept = [word for word in old.masked_words if bare_word(word) not in map(bare_word, new)]
+        allowed = tuple(word for word in old.allowed_words if word not in words)
+        await self.change(guild_id, masked_words=tuple(dict.fromkeys([*kept, *new])), allowed_words=allowed)
+
+    async def unmask_words(self, guild_id: int, words: Sequence[str]) -> None:
+        """Show words: take them off the server's own list, and allow those that are on the built-in one."""
+        old, words = self.settings(guild_id), [*map(bare_word, words)]
+        built_in = [word for word in words if Mask()(word) != word]
+        if not set(words) <= {*built_in, *map(bare_word, old.masked_words)}:
+            raise UserError("Not all of those words are masked here, so nothing was changed.")
+        masked = tuple(word for word in old.masked_words if bare_word(word) not in words)
+        allowed = tuple(dict.fromkeys([*old.allowed_words, *built_in]))
+        await self.change(guild_id, masked_words=masked, allowed_words=allowed)
 
     def _check(self, **changes: Any) -> None:  # noqa: ANN401
-        """Refuse changes that pass a limit."""
         asked = GuildSettings(**changes)
         if (asked.max_new_tokens or 0) > (limit := self._limits.new_tokens):
             raise UserError(f"The cap can only be lower than the bot's own limit of {limit:,}.")
-        words = asked.masked_words
-        if len(words) > MAX_MASKED_WORDS or any(len(word) not in MASKED_WORD_LENGTHS for word in words):
-            raise UserError(f"A server can mask {MAX_MASKED_WORDS} words of 2 to 30 characters, separated by commas.")
+        words = [*asked.masked_words, *asked.allowed_words]
+        if len(words) > MAX_MASKED_WORDS or any(len(bare_word(word)) not in MASKED_WORD_LENGTHS for word in words):
+            raise UserError(
+                f"A server can mask or allow {MAX_MASKED_WORDS} words of 2 to 30 characters, separated by commas."
+            )
 
     async def change(self, guild_id: int, **changes: Any) -> None:  # noqa: ANN401
         """Change settings, and queue an edit of each post that the change affects."""
@@ -59,8 +73,8 @@ class GuildService:
             await self._store.guilds.save_settings(guild_id, new)
             self._settings[guild_id] = new
             await posts.redirect(guild_id, new.gallery_channel_id, new.reports_channel_id)
-            for word in set(new.masked_words) ^ set(old.masked_words):
-                await posts.redraw(guild_id, word)
+            for word in {*new.masked_words} ^ {*old.masked_words} | {*new.allowed_words} ^ {*old.allowed_words}:
+                await posts.redraw(guild_id, bare_word(word))
             if old.unmask_age_restricted and not new.unmask_age_restricted:
                 await posts.redraw(guild_id)
 

@@ -1,7 +1,11 @@
 """What the bot has yet to do in Discord: posts to send, edit and delete, and its list of commands."""
 
-from bot.domain.community import Post, Report
+from collections.abc import Collection
+
+from bot.domain.community import Post
+from bot.domain.moderation import Report
 from bot.domain.runs import Run
+from bot.service.guilds import GuildService
 from bot.store import Store
 
 _COMMANDS = "synced commands"
@@ -10,8 +14,9 @@ _COMMANDS = "synced commands"
 class Outbox:
     """The publisher's list of work, and its record of what is done."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, guilds: GuildService) -> None:
         self._store = store
+        self._guilds = guilds
 
     async def guilds_due(self) -> list[int | None]:
         return await self._store.posts.guilds_due()
@@ -20,19 +25,51 @@ class Outbox:
         """List a server's posts that are to be sent, edited or deleted."""
         return await self._store.posts.due(guild_id)
 
-    async def subject(self, post: Post) -> tuple[Run, Report | None] | None:
-        """Return the shared or reported run that a post shows, or None if the post should not exist."""
-        report = await self._store.reports.get(post.report_id) if post.report_id else None
-        run_id = report.run_id if report else post.run_id
-        run = await self._store.runs.get(run_id) if run_id else None
-        return (run, report) if run and (report or run.share) else None
+    async def if_due(self, post_id: int) -> Post | None:
+        return await self._store.posts.if_due(post_id)
+
+    async def remaining(self, post_ids: Collection[int]) -> list[Post]:
+        """Return those of the posts whose message is not known to be gone."""
+        return await self._store.posts.existing(post_ids)
+
+    async def content(self, post: Post) -> Run | Report | str | None:
+        """Return the shared run, report or note that a post shows, or None if the post should not exist."""
+        if post.report_id:
+            return await self._store.reports.get(post.report_id)
+        run = await self._store.runs.get(post.run_id) if post.run_id else None
+        return run if run and run.share else post.note
+
+    async def add_note(self, guild_id: int, note: str) -> None:
+        """Queue a line for the server's reports channel, if it has one."""
+        if channel_id := self._guilds.settings(guild_id).reports_channel_id:
+            await self._store.posts.add_note(guild_id, channel_id, note)
+
+    async def deleted_in_discord(self, message_ids: Collection[int]) -> None:
+        """Forget posts whose messages are gone. A find whose post somebody deleted leaves the gallery."""
+        for post in await self._store.posts.shown_as(message_ids):
+            if post.run_id:
+                await self._store.erasure.share(post.run_id)
+            await self.forget(post)
+
+    async def moderators_channels(self) -> list[int]:
+        return await self._store.posts.moderators_channels()
+
+    async def orphan_moderators_posts(self, channel_id: int) -> None:
+        await self._store.posts.orphan_moderators_posts(channel_id)
+
+    async def orphan(self, post: Post) -> None:
+        """Part a post from what it shows, so that deleting its message withdraws nothing."""
+        await self._store.posts.orphan(post.id)
+
+    async def abandon(self, channel_id: int) -> None:
+        await self._store.posts.abandon(channel_id)
 
     async def begin_sending(self, post: Post, moment: int) -> bool:
         """Record that a send begins. Return False if the post was redirected meanwhile."""
         return await self._store.posts.mark_attempted(post, moment)
 
-    async def mark_shown(self, post: Post, message_id: int, run: Run) -> None:
-        await self._store.posts.mark_shown(post.id, message_id, run.share.stars if run.share else 0)
+    async def mark_shown(self, post: Post, message_id: int, stars: int) -> None:
+        await self._store.posts.mark_shown(post.id, message_id, stars)
 
     async def forget(self, post: Post) -> None:
         await self._store.posts.forget(post.id)

@@ -3,12 +3,14 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator
+from contextlib import suppress
 
 from antilang.render.decoding import Masker
 from antilang.render.export import Json
 from bot.domain.explorations import KEPT_DAYS
 from bot.domain.exports import snowflake
 from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL
+from bot.domain.moderation import REPORT_KEPT_DAYS
 from bot.errors import StorageError
 from bot.service.admission import Admission
 from bot.service.archive import Archive
@@ -43,19 +45,20 @@ class PrivacyService:
                     yield full
         yield archive.close()
 
-    async def erase(self, user_id: int) -> bool:
-        """Delete all of a member's data. Return False if clearing its traces from the file must wait for a sweep."""
-        self._admission.erase(user_id)
-        await self._store.erasure.member(user_id)
-        try:
-            return await self._scrub()
-        except StorageError:
-            return False
+    async def erase(self, user_id: int) -> list[int]:
+        """Delete all of a member's data. Return the posts to take down."""
+        self._admission.discard(lambda member: member.user_id == user_id)
+        post_ids = await self._store.erasure.member(user_id)
+        with suppress(StorageError):
+            await self._scrub()
+        return post_ids
 
     async def sweep(self) -> None:
         """Erase what has been kept long enough."""
         now = int(time.time())
         await self._store.explorations.expire(now - KEPT_DAYS * _DAY)
+        await self._store.erasure.reports_before(now - REPORT_KEPT_DAYS * _DAY)
+        await self._store.posts.forget_abandoned()
         await self._guilds.erase_removed_before(now - KEPT_DAYS_AFTER_REMOVAL * _DAY)
         await self._scrub()
 

@@ -7,14 +7,13 @@ from antilang.errors import UserError
 from antilang.generation import Generation, Request
 from antilang.generator import DEFAULT_TOKENS, new_seed
 from antilang.samplers import BottomK, Normal
+from bot.domain.moderation import Subject
 from bot.domain.runs import Origin, Run, RunRequest
 from bot.domain.viewer import Viewer
+from bot.errors import GoneError
 from bot.service.access import can_see, stays_private
 from bot.service.models import ModelService
 from bot.store import Store
-
-GONE = "That result is gone, or is not shared here."
-"""The same sentence for both cases, so that guessing numbers reveals nothing."""
 
 
 class RunService:
@@ -30,19 +29,30 @@ class RunService:
         return await self._store.runs.add(run_request, author, message_id, generations)
 
     async def get(self, viewer: Viewer, run_id: int) -> Run:
-        if runs := await self.visible(viewer, [run_id]):
-            return runs[0]
-        raise UserError(GONE)
+        run = await self._store.runs.get(run_id)
+        if run is None or not can_see(run, viewer):
+            raise GoneError(deleted=run is None)
+        return run
+
+    async def public_message(self, viewer: Viewer, message_id: int) -> Subject:
+        """Return the public score or exploration that a message in the viewer's channel shows."""
+        subject = await self._store.messages.get(message_id)
+        if subject is None or subject.channel_id != viewer.channel_id:
+            raise GoneError(deleted=subject is None)
+        return subject
 
     async def visible(self, viewer: Viewer, run_ids: Sequence[int]) -> list[Run]:
-        """Return those of the runs that the viewer may see. Every command and button opens runs through this."""
+        """Return those of the runs that the viewer may see."""
         return [run for run in await self._store.runs.get_many(run_ids) if can_see(run, viewer)]
 
-    async def delete(self, viewer: Viewer, run_id: int) -> None:
-        run = await self.get(viewer, run_id)
-        if run.author_id != viewer.user_id:
-            raise UserError("Only its author can delete a result.")
-        await self._store.erasure.run(run.id)
+    async def delete(self, viewer: Viewer, run_id: int) -> list[int]:
+        """Delete one's own run. Return the posts to take down."""
+        _require_author(viewer, (await self.get(viewer, run_id)).author_id)
+        return await self._store.erasure.run(run_id)
+
+    async def delete_message(self, viewer: Viewer, message_id: int) -> list[int]:
+        _require_author(viewer, (await self.public_message(viewer, message_id)).author_id)
+        return await self._store.erasure.public_message(message_id)
 
     def again(self, viewer: Viewer, run: Run) -> RunRequest:
         """Build a request with the run's prompt and settings, and a new seed. Hand-picked tokens are drawn instead."""
@@ -82,3 +92,8 @@ class RunService:
         seed = new_seed()
         fitted = tuple(self._models.fitted(viewer, replace(request, seed=seed)) for request in requests)
         return RunRequest(fitted, stays_private(run, viewer), origin, run.id, run.age_restricted)
+
+
+def _require_author(viewer: Viewer, author_id: int) -> None:
+    if author_id != viewer.user_id:
+        raise UserError("Only its author can delete a result. If something is wrong with it, press Report.")

@@ -1,11 +1,13 @@
 """SQLite, through aiosqlite: the connection, and the queries by subject."""
 
 from bot.store.base import TableStore
+from bot.store.blocks import BlockStore
 from bot.store.database import Database
 from bot.store.erasure import Erasure
 from bot.store.explorations import ExplorationStore
 from bot.store.gallery import GalleryStore
 from bot.store.guilds import GuildStore
+from bot.store.messages import PublicMessageStore
 from bot.store.meta import MetaStore
 from bot.store.posts import PostStore
 from bot.store.reports import ReportStore
@@ -26,6 +28,9 @@ class Store:
         self.gallery = GalleryStore(database)
         self.reports = ReportStore(database)
         self.explorations = ExplorationStore(database, self.requests)
+        self.messages = PublicMessageStore(database)
+        self.blocks = BlockStore(database)
+        # After the others: their deletions queue posts, which erasing a server must then drop.
         self.posts = PostStore(database)
         self.guilds = GuildStore(database)
         self.all = [store for store in vars(self).values() if isinstance(store, TableStore)]

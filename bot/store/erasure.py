@@ -1,37 +1,68 @@
-"""Deleting, so that the bytes leave the file too."""
+"""Every deletion of a member's text, so that its messages leave Discord and its bytes leave the file."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 
+from bot.domain.moderation import Subject
 from bot.store.base import TableStore
 from bot.store.database import Database
 
 _SCRUB_DUE = "scrub due"
+_ORPHANS = "SELECT id FROM posts WHERE run_id IS NULL AND report_id IS NULL AND note IS NULL"
+_WITHOUT_MODERATORS = "coalesce(guild_id, 0) NOT IN (SELECT id FROM guilds WHERE removed_at IS NULL)"
 
 
 class Erasure:
-    """Runs each store's own erasing statements in one transaction, and then clears the file."""
+    """Each deletion is one transaction, and returns the ids of the posts that must now be taken down."""
 
     def __init__(self, database: Database, stores: Sequence[TableStore]) -> None:
         self._database = database
         self._stores = stores
 
-    async def run(self, run_id: int) -> None:
-        """Delete a run, and have its public message taken down along with its posts."""
-        async with self._database.transaction() as queries:
-            await queries.run(
-                """INSERT INTO posts (guild_id, channel_id, message_id)
-                SELECT guild_id, channel_id, message_id FROM runs
-                WHERE id = ? AND NOT private AND message_id NOTNULL""",
-                (run_id,),
-            )
-            await queries.run("DELETE FROM runs WHERE id = ?", (run_id,))
-        await self.empty_log()
+    async def run(self, run_id: int) -> list[int]:
+        return await self._delete("DELETE FROM runs WHERE id = :id", id=run_id)
 
-    async def member(self, user_id: int) -> None:
-        await self._erase(user_id, [statement for store in self._stores for statement in store.erase_member])
+    async def share(self, run_id: int) -> list[int]:
+        return await self._delete("DELETE FROM shares WHERE run_id = :id", id=run_id)
+
+    async def public_message(self, message_id: int) -> list[int]:
+        return await self._delete("DELETE FROM public_messages WHERE message_id = :id", id=message_id)
+
+    async def report(self, report_id: int) -> list[int]:
+        return await self._delete("DELETE FROM reports WHERE id = :id", id=report_id)
+
+    async def reports_by(self, reporter_id: int, guild_id: int | None) -> list[int]:
+        statement = "DELETE FROM reports WHERE reporter_id = :id AND guild_id IS :guild"
+        return await self._delete(statement, id=reporter_id, guild=guild_id)
+
+    async def reports_before(self, moment: int) -> list[int]:
+        return await self._delete("DELETE FROM reports WHERE copied_at < :moment", moment=moment)
+
+    async def subject(self, subject: Subject) -> list[int]:
+        """Delete something and the reports about it. A reported exploration may since have become a run."""
+        return await self._delete(
+            "DELETE FROM runs WHERE author_id = :author_id AND (id = :run_id OR message_id = :message_id)",
+            "DELETE FROM public_messages WHERE message_id = :message_id",
+            "DELETE FROM reports WHERE run_id = :run_id OR message_id = :message_id",
+            **asdict(subject),
+        )
+
+    async def all_public_by(self, author_id: int, guild_id: int | None) -> list[int]:
+        """Delete what others can see of a member's in one server, or with None wherever there are no moderators."""
+        theirs = f"author_id = :author AND {'guild_id = :guild' if guild_id else _WITHOUT_MODERATORS}"
+        return await self._delete(
+            f"DELETE FROM runs WHERE {theirs} AND (NOT private OR id IN (SELECT run_id FROM shares))",
+            f"DELETE FROM public_messages WHERE {theirs}",
+            "DELETE FROM reports WHERE author_id = :author AND guild_id IS :guild",
+            author=author_id,
+            guild=guild_id,
+        )
+
+    async def member(self, user_id: int) -> list[int]:
+        return await self._delete(*(sql for store in self._stores for sql in store.erase_member), id=user_id)
 
     async def guild(self, guild_id: int) -> None:
-        await self._erase(guild_id, [statement for store in self._stores for statement in store.erase_guild])
+        await self._delete(*(sql for store in self._stores for sql in store.erase_guild), id=guild_id)
 
     async def scrub(self) -> None:
         """Rewrite the file if an erasure asked for it.
@@ -49,11 +80,15 @@ class Erasure:
         (row,) = await self._database.write("PRAGMA wal_checkpoint(TRUNCATE)")
         return not row["busy"]
 
-    async def _erase(self, owner_id: int, statements: list[str]) -> None:
+    async def _delete(self, *statements: str, **parameters: object) -> list[int]:
         async with self._database.transaction() as queries:
-            deleted = [await queries.run(f"{statement} RETURNING 1", {"id": owner_id}) for statement in statements]
+            before = set(await queries.column(_ORPHANS))
+            deleted = [await queries.run(f"{statement} RETURNING 1", parameters) for statement in statements]
             if any(deleted):
                 # Stored with the deletion, so that a crash cannot skip the scrub.
                 await queries.run(
                     "INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", (_SCRUB_DUE,)
                 )
+            orphans = [post_id for post_id in await queries.column(_ORPHANS) if post_id not in before]
+        await self.empty_log()
+        return orphans

@@ -48,9 +48,9 @@ class ExplorationStore(TableStore):
     async def update(self, state: Exploration) -> None:
         chosen, sampler = packing.pack_ids(state.request.chosen), packing.pack_sampler(state.request.sampler)
         await self._database.write(
-            """UPDATE explorations SET chosen = ?, sampler = ?, flipped = ?, revision = ?, updated_at = unixepoch()
-            WHERE id = ?""",
-            (chosen, sampler, state.flipped, state.revision, state.id),
+            """UPDATE explorations SET chosen = ?, sampler = ?, private = ?, flipped = ?, revision = ?,
+            updated_at = unixepoch() WHERE id = ?""",
+            (chosen, sampler, state.private, state.flipped, state.revision, state.id),
         )
 
     async def delete(self, exploration_id: int) -> None:

@@ -50,8 +50,18 @@ class GalleryStore(TableStore):
                 )
         return bool(shared)
 
-    async def withdraw(self, run_id: int) -> None:
-        await self._database.write("DELETE FROM shares WHERE run_id = ?", (run_id,))
+    async def unnamed_authors(self, limit: int) -> list[int]:
+        """List members with a share that was stored without their name."""
+        return await self._database.read.column(
+            """SELECT DISTINCT runs.author_id FROM shares CROSS JOIN runs ON runs.id = run_id
+            WHERE author_name = '' LIMIT ?""",
+            (limit,),
+        )
+
+    async def name_author(self, user_id: int, name: str) -> None:
+        await self._database.write(
+            "UPDATE runs SET author_name = ? WHERE author_id = ? AND author_name = ''", (name, user_id)
+        )
 
     async def toggle_star(self, run_id: int, user_id: int) -> bool:
         """Give a star or take it back, and say whether the member now has one on the run."""
@@ -82,8 +92,10 @@ class GalleryStore(TableStore):
 
     async def leaders(self, viewer: Viewer, limit: int, offset: int) -> list[Leader]:
         rows = await self._database.read.run(
-            f"""SELECT author_id, sum(stars), count(*) FROM {_HERE}
-            GROUP BY author_id ORDER BY 2 DESC, 3 DESC, 1 LIMIT :limit OFFSET :offset""",
+            f"""SELECT best.author_id, author_name, total, finds FROM (
+                SELECT author_id, sum(stars) AS total, count(*) AS finds, max(run_id) AS newest FROM {_HERE}
+                GROUP BY author_id ORDER BY 2 DESC, 3 DESC, 1 LIMIT :limit OFFSET :offset
+            ) AS best JOIN runs ON runs.id = newest ORDER BY 3 DESC, 4 DESC, 1""",
             _here(viewer, limit=limit, offset=offset),
         )
         return [Leader(*row) for row in rows]

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Collection, Mapping
 from dataclasses import asdict
+from typing import Any
 
 from bot.domain.guilds import GuildSettings
 from bot.store.base import TableStore
@@ -21,8 +22,9 @@ class GuildStore(TableStore):
     async def all_settings(self) -> dict[int, GuildSettings]:
         settings = {}
         for guild_id, text in await self._database.read.run("SELECT id, settings FROM guilds WHERE settings != '{}'"):
-            fields = json.loads(text)
-            settings[guild_id] = GuildSettings(**fields | {"masked_words": tuple(fields["masked_words"])})
+            stored = json.loads(text).items()
+            fields: dict[str, Any] = {name: tuple(v) if isinstance(v, list) else v for name, v in stored}
+            settings[guild_id] = GuildSettings(**fields)
         return settings
 
     async def save_settings(self, guild_id: int, settings: GuildSettings) -> None:

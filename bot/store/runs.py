@@ -15,7 +15,7 @@ from bot.store.requests import COLUMNS, RequestStore
 
 
 class RunStore(TableStore):
-    """Deleting a run also deletes its generations, share, stars and reports, through their foreign keys."""
+    """Deleting a run also deletes its generations, share and stars, through their foreign keys."""
 
     tables = ("runs", "generations")
     erase_member = ("DELETE FROM runs WHERE author_id = :id",)
@@ -39,7 +39,7 @@ class RunStore(TableStore):
             author.channel_id,
             message_id,
             run_request.private,
-            run_request.age_restricted or author.age_restricted,
+            run_request.age_restricted or author.may_be_age_restricted,
             run_request.origin,
             run_request.parent_id,
             int(time.time()),
@@ -47,8 +47,8 @@ class RunStore(TableStore):
         async with self._database.transaction() as queries:
             run_id = await queries.value(
                 """INSERT INTO runs (author_id, guild_id, channel_id, message_id, private, age_restricted, origin,
-                parent_id, created_at) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-                fields,
+                parent_id, created_at, author_name, flagged) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+                (*fields, author.name, run_request.flagged),
             )
             for position, row in enumerate(rows):
                 await queries.run(
@@ -56,7 +56,7 @@ class RunStore(TableStore):
                     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
                     (run_id, position, *row),
                 )
-        return Run(run_id, *fields, tuple(generations))
+        return Run(run_id, *fields, tuple(generations), author_name=author.name, flagged=run_request.flagged)
 
     async def get(self, run_id: int) -> Run | None:
         return next(iter(await self.get_many([run_id])), None)
@@ -99,4 +99,6 @@ class RunStore(TableStore):
             created_at=row["created_at"],
             generations=tuple(generations),
             share=None if row["shared_at"] is None else Share(row["title"], row["stars"], row["shared_at"]),
+            author_name=row["author_name"],
+            flagged=bool(row["flagged"]),
         )

@@ -1,11 +1,13 @@
 """The database as a file: checking, migrating and copying it. These calls block."""
 
 import sqlite3
-from contextlib import closing
+import stat
+from contextlib import closing, suppress
 from importlib.resources import files
 from pathlib import Path
 
 from bot.errors import StorageError
+from bot.store import packing
 
 _APPLICATION_ID = int.from_bytes(b"ANTI")
 _OLDEST_SQLITE = (3, 38)
@@ -22,11 +24,13 @@ def prepare(path: Path) -> None:
             f"{path} was written by a newer Antilang (format {version}; this one reads up to {len(scripts)}). "
             "Upgrade, or restore a backup."
         )
+    _keep_from_other_users(path)
     if 0 < version < len(scripts):
         _copy(path, path.with_name(f"{path.name}.v{version}.bak"))
     # Foreign keys stay off here, so that a migration can rebuild a table without cascading deletes.
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         connection.execute("PRAGMA journal_mode = WAL")
+        connection.create_aggregate("report_text", 4, _ReportText)  # type: ignore[arg-type]
         for number, script in enumerate(scripts[version:], version + 1):
             connection.executescript(
                 f"BEGIN IMMEDIATE; {script.read_text(encoding='utf-8')}\n"
@@ -39,6 +43,32 @@ def backup(path: Path, target: Path) -> None:
     if target.exists():
         raise StorageError(f"{target} already exists. Choose a new name.")
     _copy(path, target)
+
+
+class _ReportText:
+    """An SQL aggregate for migration 5: a run's title and texts, which SQL alone cannot decode."""
+
+    def __init__(self) -> None:
+        self._parts: list[bytes] = []
+
+    def step(self, title: str | None, prompt: bytes, tokens: bytes, pieces: bytes) -> None:
+        if title and not self._parts:
+            self._parts.append(title.encode())
+        vocabulary = packing.unpack_pieces(pieces)
+        self._parts.append(prompt + b"".join(vocabulary[token.id] for token in packing.unpack_tokens(tokens)))
+
+    def finalize(self) -> bytes:
+        return b"\n\n".join(self._parts)
+
+
+def _keep_from_other_users(path: Path) -> None:
+    """Create the file readable by its owner alone, or make it so if everyone can read it. SQLite's own follow it."""
+    if not path.exists():
+        path.touch(mode=0o600)
+    for file in (path, path.with_name(f"{path.name}-wal"), path.with_name(f"{path.name}-shm")):
+        with suppress(FileNotFoundError, PermissionError):  # Only its owner may change a file's mode.
+            if file.stat().st_mode & stat.S_IROTH:
+                file.chmod(0o600)
 
 
 def _copy(path: Path, target: Path) -> None:

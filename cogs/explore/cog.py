@@ -20,7 +20,9 @@ from antilang.render.text import clip, clip_start, visible
 from antilang.samplers import Normal
 from bot.domain.explorations import Exploration
 from cogs.explore import chart
+from cogs.moderation import add_public_footer
 from cogs.ui import options
+from cogs.ui.answer import Answer
 from cogs.ui.cog import Cog
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
@@ -42,9 +44,17 @@ async def begin(
     """Open a new exploration, as the answer to an interaction."""
     context, service = cog.context(interaction), cog.service
     request = service.explorer.first_request(context.viewer, prompt, sampler, model)
-    async with cog.delivery.working(interaction, context, [request], private=private) as work:
-        state, distribution = await service.explorer.begin(work.active, private=work.private)
-    await (await compose(explore_view, state, distribution, context)).show(interaction)
+    async with cog.delivery.working(interaction, context, [request], private=private) as (active, answer):
+        await answer.screen(await active.result(whole=True))
+        state, distribution = await service.explorer.begin(active, private=answer.private)
+        await answer.register(state.id)
+    await _show(answer, state, distribution)
+
+
+async def _show(answer: Answer, state: Exploration, distribution: Distribution) -> None:
+    if answer.private and not state.private:
+        state = await answer.service.explorer.make_private(state)
+    await answer.send(await compose(explore_view, state, distribution, answer.context))
 
 
 class ExploreCog(Cog):
@@ -151,9 +161,12 @@ class ExploreCog(Cog):
         await interaction.response.defer()
         async with explorer.turn(context.viewer, exploration_id) as state:
             if state is not None:
+                answer = Answer.in_place(self.service, interaction, context, private=state.private)
+                await answer.register(state.id)
                 moved = await move(state) if revision in (None, state.revision) else state
                 moved, distribution = await explorer.move(interaction.id, context.viewer, state, moved)
-                await (await compose(explore_view, moved, distribution, context)).show(interaction)
+                await answer.screen([moved.as_generation])
+                await _show(answer, moved, distribution)
 
 
 def _sampler(typed: dict[str, str]) -> Normal:
@@ -190,19 +203,17 @@ def explore_view(state: Exploration, distribution: Distribution, context: ViewCo
         return candidate.id, clip(lone_label(model, candidate.id, mask), 50), f"{seen} · {fate}"
 
     picked = bool(state.request.chosen)
-    return (
-        reply.row(menu("Pick from the likeliest", ExploreCog.pick_likely.id(*now), map(option, distribution.likeliest)))
-        .row(
-            menu("Pick from the least likely", ExploreCog.pick_unlikely.id(*now), map(option, distribution.unlikeliest))
-        )
-        .row(
-            button("Draw", ExploreCog.draw.id(*now), ButtonStyle.primary),
-            button("Undo", ExploreCog.undo.id(*now), enabled=picked),
-            button("Settings", ExploreCog.ask_settings.id(state.id)),
-        )
-        .row(
-            button("Flip", ExploreCog.flip.id(*now)),
-            button("Write on", ExploreCog.finish.id(state.id, True)),
-            button("Finish", ExploreCog.finish.id(state.id, False), ButtonStyle.success, enabled=picked),
-        )
+    likeliest, unlikeliest = map(option, distribution.likeliest), map(option, distribution.unlikeliest)
+    reply.row(menu("Pick from the likeliest", ExploreCog.pick_likely.id(*now), likeliest))
+    reply.row(menu("Pick from the least likely", ExploreCog.pick_unlikely.id(*now), unlikeliest))
+    reply.row(
+        button("Draw", ExploreCog.draw.id(*now), ButtonStyle.primary),
+        button("Undo", ExploreCog.undo.id(*now), enabled=picked),
+        button("Settings", ExploreCog.ask_settings.id(state.id)),
     )
+    reply.row(
+        button("Flip", ExploreCog.flip.id(*now)),
+        button("Write on", ExploreCog.finish.id(state.id, True)),
+        button("Finish", ExploreCog.finish.id(state.id, False), ButtonStyle.success, enabled=picked),
+    )
+    return reply if state.private else add_public_footer(reply, context)

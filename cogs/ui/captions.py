@@ -14,6 +14,7 @@ from cogs.ui.markdown import code_block, code_span, excerpt, small
 
 SHOWN_CHARS = 500
 _LONGEST_WORD = 30
+_LONGEST_NAME = 32
 
 _ENDINGS = {
     Finish.STOPPED: "Stopped early.",
@@ -48,6 +49,8 @@ def footer(run: Run) -> str:
         parts.append(_ORIGINS[run.origin].format(run.parent_id))
     if any(request.sampler.inverted for request in requests):
         parts.append("noise, not opinion")
+    if not all(request.sampler.inverted for request in requests):
+        parts.append("written by a machine, and may be untrue")
     return small(" · ".join(parts))
 
 
@@ -63,3 +66,16 @@ def glimpse(run: Run, mask: Masker, limit: int) -> str:
 def title(run: Run, mask: Masker) -> str:
     """Give the title under which a run is shared, or nothing."""
     return f"**{code_span(mask(run.share.title), MAX_TITLE_CHARS)}**" if run.share and run.share.title else ""
+
+
+def member(user_id: int, name: str, mask: Masker, *, linked: bool = False) -> str:
+    """Name a member. A mention that pings nobody often shows as a number, so it only goes beside the name."""
+    mention = f"<@{user_id}>"
+    if not name:
+        return mention
+    shown = code_span(mask(name), _LONGEST_NAME)
+    return f"{shown} ({mention})" if linked else shown
+
+
+def asked_by(user_id: int, name: str, mask: Masker) -> str:
+    return small(f"Asked for by {member(user_id, name, mask)}")

@@ -14,6 +14,9 @@ from cogs.ui.context import ViewContext
 from cogs.ui.delivery import Delivery
 from cogs.ui.publisher import Publisher
 
+ALWAYS_ALLOWED = "always allowed"
+"""In the `extras` of a command or group: it works even for a member who is blocked."""
+
 
 @dataclass(frozen=True, slots=True)
 class App:

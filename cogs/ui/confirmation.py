@@ -5,16 +5,20 @@ from discord import ButtonStyle
 
 from cogs.ui.controls import control
 from cogs.ui.reply import Reply
-from cogs.ui.widgets import button
+from cogs.ui.widgets import Button, button
 
 
 class Confirmations:
     """Owns the Cancel button that every confirmation has."""
 
-    @control("cancel")
+    @control("cancel", always_allowed=True)
     async def cancel(self, interaction: discord.Interaction) -> None:
         await Reply("Cancelled. Nothing has changed.").show(interaction)
 
 
 def confirmation(question: str, label: str, custom_id: str, style: ButtonStyle = ButtonStyle.danger) -> Reply:
-    return Reply(question).row(button(label, custom_id, style), button("Cancel", Confirmations.cancel.id()))
+    return Reply(question).row(button(label, custom_id, style), cancel_button())
+
+
+def cancel_button() -> Button:
+    return button("Cancel", Confirmations.cancel.id())

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import discord
 
 from antilang.errors import UserError
-from bot.domain.guilds import GuildSettings
+from antilang.generator import well_formed
 from bot.domain.runs import Run
 from bot.domain.viewer import Viewer
 from bot.safety.masking import Mask
 from bot.service import Service
-from cogs.ui.channels import is_age_restricted
+from cogs.ui.channels import age_restriction, can_post
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,28 +20,30 @@ class ViewContext:
     viewer: Viewer
     mask: Mask
     can_attach: bool
-    has_gallery: bool
-    """Whether this is a server that has added the bot. With a member's own install, it may not have."""
 
     @classmethod
     def of(cls, interaction: discord.Interaction, service: Service, origin_message_id: int = 0) -> "ViewContext":
         """Read an interaction. `origin_message_id` is the message from which a private panel was opened."""
         guild_id, user = interaction.guild_id, interaction.user
         has_bot = interaction.client.get_guild(guild_id or 0) is not None
+        restricted = age_restriction(interaction)
         viewer = Viewer(
             user_id=user.id,
             guild_id=guild_id,
             channel_id=interaction.channel_id or 0,
-            age_restricted=is_age_restricted(interaction.channel),
+            name=well_formed(user.display_name),
+            has_bot=has_bot,
+            can_post=can_post(interaction),
+            age_restricted=restricted is True,
+            age_unknown=restricted is None,
             message_id=origin_message_id or (interaction.message.id if interaction.message else None),
             moderator=has_bot and isinstance(user, discord.Member) and user.guild_permissions.manage_messages,
             channel_moderator=interaction.permissions.manage_messages,
         )
         return cls(
             viewer,
-            mask_for(service.guilds.settings(guild_id), age_restricted=viewer.age_restricted),
+            service.guilds.mask(guild_id, age_restricted=viewer.age_restricted),
             can_attach=guild_id is None or interaction.app_permissions.attach_files,
-            has_gallery=has_bot,
         )
 
     @property
@@ -51,10 +53,10 @@ class ViewContext:
 
     def is_home_of(self, run: Run) -> bool:
         """Whether the run can be shared and moderated here."""
-        return self.has_gallery and run.guild_id == self.viewer.guild_id
+        return self.viewer.has_bot and run.guild_id == self.viewer.guild_id
 
     def require_gallery(self) -> None:
-        if not self.has_gallery:
+        if not self.viewer.has_bot:
             raise UserError("That works only in a server that has added the bot. /gallery mine works anywhere.")
 
     def require_files(self) -> None:
@@ -62,7 +64,3 @@ class ViewContext:
             raise UserError(
                 "The bot lacks the Attach Files permission here. Try another channel, or a DM with the bot."
             )
-
-
-def mask_for(settings: GuildSettings, *, age_restricted: bool) -> Mask:
-    return Mask(settings.masked_words, enabled=not (age_restricted and settings.unmask_age_restricted))

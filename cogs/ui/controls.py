@@ -24,9 +24,14 @@ class Control(Generic[_P]):
     """
 
     def __init__(
-        self, name: str, handler: Callable[Concatenate[Any, discord.Interaction, _P], Awaitable[None]]
+        self,
+        name: str,
+        handler: Callable[Concatenate[Any, discord.Interaction, _P], Awaitable[None]],
+        *,
+        always_allowed: bool,
     ) -> None:
         self.name = name
+        self.always_allowed = always_allowed
         self._handler: Callable[..., Awaitable[None]] = handler
         self.signature = inspect.Signature(list(inspect.signature(handler).parameters.values())[2:])
 
@@ -50,12 +55,15 @@ class Control(Generic[_P]):
 
 def control(
     name: str,
+    *,
+    always_allowed: bool = False,
 ) -> Callable[[Callable[Concatenate[Any, discord.Interaction, _P], Awaitable[None]]], Control[_P]]:
     """Declare a method as a control's handler.
 
-    Posted messages carry the name and the arguments, so neither may change once released.
+    Posted messages carry the name and the arguments, so neither may change once released. An `always_allowed`
+    control works even for a member who is blocked.
     """
-    return lambda handler: Control(name, handler)
+    return lambda handler: Control(name, handler, always_allowed=always_allowed)
 
 
 class Router:
@@ -69,10 +77,19 @@ class Router:
                     raise TypeError(f"Two controls are named {found.name!r}.")
                 self.controls[found.name] = found, owner
 
+    def is_always_allowed(self, interaction: discord.Interaction) -> bool:
+        name, _ = _parse(interaction)
+        return name in self.controls and self.controls[name][0].always_allowed
+
     async def dispatch(self, interaction: discord.Interaction) -> None:
-        head, _, text = cast("dict[str, str]", interaction.data)["custom_id"].partition("=")
-        name, *parts = head.split(":")
+        name, parts = _parse(interaction)
         if name not in self.controls:
             raise UserError(_RETIRED)
         found, owner = self.controls[name]
-        await found.call(owner, interaction, [*parts, text] if text else parts)
+        await found.call(owner, interaction, parts)
+
+
+def _parse(interaction: discord.Interaction) -> tuple[str, list[str]]:
+    head, _, text = cast("dict[str, str]", interaction.data)["custom_id"].partition("=")
+    name, *parts = head.split(":")
+    return name, [*parts, text] if text else parts

@@ -1,6 +1,7 @@
 """The one error handler, for commands, buttons, menus and forms."""
 
 import logging
+from typing import cast
 
 import aiohttp
 import discord
@@ -8,10 +9,11 @@ from discord import app_commands
 
 from antilang.errors import UserError
 from antilang.generator import well_formed
-from bot.errors import ErasedError
+from bot.errors import ErasedError, GoneError, SelfHarmError
 from cogs.ui.context import ViewContext
 from cogs.ui.markdown import code_block
-from cogs.ui.reply import Reply, compose, is_thinking
+from cogs.ui.reading import walk
+from cogs.ui.reply import Reply, compose, is_thinking, is_thinking_in_public
 from cogs.ui.widgets import answers
 
 log = logging.getLogger(__name__)
@@ -20,34 +22,52 @@ NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 
 # Discord's error codes.
 UNKNOWN_CHANNEL = 10003
+UNKNOWN_MESSAGE = 10008
 EXPIRED = (50027, 10015)
 _BLOCKED = (200000, 240000)
-_UNANSWERABLE = (10062, 10008, 40060, *EXPIRED)
+_UNANSWERABLE = (10062, UNKNOWN_MESSAGE, 40060, *EXPIRED)
 
 _ECHO_LIMIT = 1500
-_MASKED_AT_ONCE = 60
-"""Longer text is masked off the event loop, after the refusal has gone out."""
 
 
 async def report(interaction: discord.Interaction, context: ViewContext, error: Exception) -> None:
-    """Tell the member what went wrong and hand back their text, privately unless "thinking" must be replaced."""
+    """Tell the member what went wrong, and hand back what they typed. That text is never shown in public."""
     if isinstance(error, app_commands.CommandInvokeError):
         error = error.original
     if isinstance(error, discord.HTTPException) and error.code in _UNANSWERABLE:
         log.info("Interaction %d can no longer be answered: %s", interaction.id, describe(error))
         return
-    sentence, send = _explain(interaction, error), Reply.show if is_thinking(interaction) else Reply.send_ephemeral
-    typed = "" if is_blocked(error) or isinstance(error, ErasedError) else _typed(interaction)
     try:
-        if len(typed) <= _MASKED_AT_ONCE:
-            await send(_with_text(sentence, typed, context), interaction)
-            return
-        if not interaction.response.is_done():
-            await Reply(sentence).send_ephemeral(interaction)
-            send = Reply.show
-        await send(await compose(_with_text, sentence, typed, context), interaction)
+        await _answer(interaction, context, error)
     except NETWORK_ERRORS as failure:
         log.warning("Interaction %d could not be told of its error: %s", interaction.id, describe(failure))
+
+
+async def _answer(interaction: discord.Interaction, context: ViewContext, error: Exception) -> None:
+    if isinstance(error, GoneError) and error.deleted and _pressed_a_public_message(interaction):
+        # The bot could not reach this message to delete it, but it may answer a press by editing it.
+        await Reply("This was deleted.").show(interaction)
+        return
+    sentence = _explain(interaction, error)
+    typed = "" if is_blocked(error) or isinstance(error, ErasedError | SelfHarmError) else _typed(interaction)
+    send = Reply.show if is_thinking(interaction) else Reply.send_ephemeral
+    if is_thinking_in_public(interaction) and (typed or isinstance(error, SelfHarmError)):
+        send = Reply.send_instead_of_public
+    if not typed:
+        await send(Reply(sentence), interaction)
+        return
+    if not interaction.response.is_done():
+        await Reply(sentence).send_ephemeral(interaction)  # At once: masking their text has to wait its turn.
+        send = Reply.show
+    await send(await compose(_with_text, sentence, typed, context), interaction)
+
+
+def _pressed_a_public_message(interaction: discord.Interaction) -> bool:
+    message = interaction.message
+    if message is None or message.flags.ephemeral or interaction.response.is_done():
+        return False
+    pressed = cast("dict[str, str]", interaction.data).get("custom_id")
+    return any(isinstance(part, discord.Button) and part.custom_id == pressed for part in walk(message.components))
 
 
 def is_blocked(error: Exception) -> bool:
@@ -87,5 +107,5 @@ def _typed(interaction: discord.Interaction) -> str:
 def _with_text(sentence: str, typed: str, context: ViewContext) -> Reply:
     reply, masked = Reply(sentence), context.mask(typed)
     if len(block := code_block(masked)) <= _ECHO_LIMIT:
-        return reply.text("-# What you typed:", block) if typed else reply
+        return reply.text("-# What you typed:", block)
     return reply.file("what-you-typed.txt", masked.encode()) if context.can_attach else reply

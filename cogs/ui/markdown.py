@@ -21,6 +21,11 @@ def code_block(text: str) -> str:
     return f"```\n{fence_safe(text)}\n```"
 
 
+def clip_for_block(text: str, limit: int) -> str:
+    """Shorten text so that it keeps to a limit once `code_block` has escaped it."""
+    return clip(fence_safe(text), limit).replace("\u200b", "")
+
+
 def code_span(text: str, limit: int) -> str:
     """Quote text within a line. A backtick would end the span, so its look-alike stands in."""
     return f"`{clip(one_line(text), limit).replace('`', 'ˋ').strip() or '·'}`"

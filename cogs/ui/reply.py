@@ -4,6 +4,7 @@ import asyncio
 import io
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Any, ParamSpec, Self
 
@@ -13,6 +14,8 @@ from discord import InteractionResponseType, ui
 from antilang.render.canvas import Picture
 
 _P = ParamSpec("_P")
+
+_PUBLIC = "thinking in public"
 
 # One thread: with more, drawing for a crowd would starve the event loop of the GIL.
 _drawing = ThreadPoolExecutor(1, thread_name_prefix="drawing")
@@ -29,6 +32,10 @@ class Reply:
     def text(self, *lines: str) -> Self:
         if content := "\n".join(filter(None, lines)):
             self._items.append(ui.TextDisplay(content))
+        return self
+
+    def lead_with(self, line: str) -> Self:
+        self._items.insert(0, ui.TextDisplay(line))
         return self
 
     def pictures(self, *pictures: Picture) -> Self:
@@ -66,6 +73,17 @@ class Reply:
         else:
             await interaction.response.edit_message(view=self._view(), attachments=self._files)
 
+    async def send_instead_of_public(self, interaction: discord.Interaction) -> None:
+        """Send privately, and remove the public message that was to be the reply.
+
+        That is edited first, or Discord would treat the private message as its edit. It is then deleted, because
+        anyone can tap it to read the options of its command.
+        """
+        await Reply("The answer to this went to its author only.").show(interaction)
+        await self.send_ephemeral(interaction)
+        with suppress(discord.HTTPException):
+            await interaction.delete_original_response()
+
     async def post(self, channel: discord.abc.Messageable, nonce: str) -> discord.Message:
         """Send to a channel. Discord drops a repeat of the nonce, so a retried request posts once."""
         return await channel.send(view=self._view(), files=self._files, nonce=nonce)
@@ -97,3 +115,11 @@ async def think_privately(interaction: discord.Interaction) -> None:
 
 def is_thinking(interaction: discord.Interaction) -> bool:
     return interaction.response.type is InteractionResponseType.deferred_channel_message
+
+
+def note_public_thinking(interaction: discord.Interaction) -> None:
+    interaction.extras[_PUBLIC] = True
+
+
+def is_thinking_in_public(interaction: discord.Interaction) -> bool:
+    return _PUBLIC in interaction.extras

@@ -1,6 +1,6 @@
 """Buttons, menus and forms: making them, and reading what a member did with them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, cast
 
 import discord
@@ -59,3 +59,11 @@ def answers(interaction: discord.Interaction) -> dict[str, str]:
 
 def _data(interaction: discord.Interaction) -> Mapping[str, Any]:
     return cast("Mapping[str, Any]", interaction.data or {})
+
+
+def page_buttons(number: int, more: bool, link: Callable[[int], str]) -> tuple[Button | None, Button | None]:
+    """Make Previous and Next where there is such a page. `link` builds the id that opens a page."""
+    return (
+        button("◀ Previous", link(number - 1)) if number else None,
+        button("Next ▶", link(number + 1)) if more else None,
+    )

@@ -23,3 +23,11 @@ async def finds(world):
     channel = await world.add_channel("finds")
     await world.run("settings gallery", by=world.admin, channel=channel)
     return channel
+
+
+@pytest.fixture
+async def staff(world):
+    """A reports channel."""
+    channel = await world.add_channel("staff", readers=[world.mod, world.admin])
+    await world.run("settings reports", by=world.admin, channel=channel)
+    return channel

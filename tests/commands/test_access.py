@@ -4,8 +4,9 @@ import io
 from zipfile import ZipFile
 
 import pytest
+from simcord.backend import serializers
 
-from tests.support.world import Screen
+from tests.support.world import Shown
 
 SECRET = "zanzibar"
 
@@ -48,7 +49,7 @@ async def doors(world, result, actor, channel):
         "search": await run("gallery search", text="zanzi"),
         **{name: await run(f"gallery {name}") for name in ("new", "top", "random", "mine")},
         "autocomplete": str(await actor.autocomplete(channel, "gallery show", "number", "1")),
-        "leaders": (await run("gallery leaders")).replace(world.alice.mention, SECRET),
+        "leaders": (await run("gallery leaders")).replace("alice", SECRET),
     }
     if channel is world.channel:
         seen["own message"] = (await result.send("details:1", by=actor)).text
@@ -109,8 +110,8 @@ async def test_nothing_leaves_an_age_restricted_channel_for_another_kind(world, 
 async def test_a_dm_has_ones_own_results_and_no_gallery(world):
     await (await world.make(SECRET)).share()
     user = world.alice.user
-    assert SECRET in Screen.after(world, user, await user.slash("gallery mine")).text
-    assert "only in a server" in Screen.after(world, user, await user.slash("gallery top")).text
+    assert SECRET in Shown.after(world, user, await user.slash("gallery mine")).text
+    assert "only in a server" in Shown.after(world, user, await user.slash("gallery top")).text
 
 
 async def test_a_run_made_from_an_age_restricted_one_is_age_restricted_wherever_it_is_made(world):
@@ -126,3 +127,30 @@ async def test_ones_own_list_hides_age_restricted_text_in_other_channels(world):
     await world.make(SECRET, where=adult)
     assert SECRET not in (await world.run("gallery mine")).text
     assert SECRET in (await world.run("gallery mine", where=adult)).text
+
+
+@pytest.mark.parametrize(
+    ("sent", "restricted"), [({}, 1), ({"nsfw": False}, 0), ({"nsfw": False, "flags": 1 << 17}, 1)]
+)
+async def test_a_channel_that_the_bot_cannot_view_is_age_restricted_unless_the_interaction_says_not(
+    world, monkeypatch, sent, restricted
+):
+    await (await world.make(SECRET, where=await world.add_channel("adult"))).share()
+    await world.run("settings age-restricted", by=world.admin, masking=False)
+    await world.deny_bot(world.channel, view_channel=True)
+    plain = serializers.channel_payload
+    monkeypatch.setattr(
+        serializers, "channel_payload", lambda *args: {k: v for k, v in plain(*args).items() if k != "nsfw"} | sent
+    )
+
+    assert "Oh ****" in (await world.make("Oh shit")).text
+    assert world.sql("SELECT age_restricted FROM runs WHERE id = 2") == [(restricted,)]
+    assert SECRET not in (await world.run("gallery new", by=world.bob)).text
+    assert (await world.make("nasty")).private
+
+
+async def test_the_interaction_outranks_a_cached_channel_that_hides_its_age_restriction(world, monkeypatch):
+    plain = serializers.channel_payload
+    monkeypatch.setattr(serializers, "channel_payload", lambda *args: plain(*args) | {"nsfw": True})
+    await world.make()
+    assert world.sql("SELECT age_restricted FROM runs") == [(1,)]

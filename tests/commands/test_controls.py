@@ -7,7 +7,8 @@ from cogs.gallery import GalleryCog
 from cogs.ui.confirmation import Confirmations
 from cogs.ui.controls import Router, control
 
-# Add a line for each new control. Never change one: the numbers in old messages stand in this order.
+# Add a line for each new control. The numbers in old messages stand in this order, so a line may only gain an
+# optional argument at its end.
 RELEASED = {
     "stop": "key",
     "again": "run_id",
@@ -45,10 +46,22 @@ RELEASED = {
     "ask_report": "run_id origin_message_id",
     "report": "run_id origin_message_id",
     "ask_remove": "run_id origin_message_id",
-    "remove": "run_id origin_message_id",
+    "remove": "run_id origin_message_id block",
     "uphold": "report_id post_id",
     "dismiss": "report_id post_id",
     "erase": "",
+    "ask_report_message": "",
+    "report_message": "",
+    "ask_delete_message": "",
+    "delete_message": "message_id",
+    "remove_message": "message_id block",
+    "reports_page": "number",
+    "ask_block": "report_id",
+    "block": "report_id",
+    "dismiss_all": "report_id post_id",
+    "reveal": "report_id",
+    "blocks_page": "number",
+    "lift_block": "user_id",
 }
 
 

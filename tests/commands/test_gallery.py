@@ -16,7 +16,7 @@ async def test_a_share_is_posted_with_its_title_and_can_be_withdrawn(world, find
 
     assert f"posted in {finds.mention}" in (await result.share("`my` @here find")).text
     (post,) = world.posts(finds)
-    assert post.text.startswith(f"**`ˋmyˋ @here find`** · found by {world.alice.mention}")
+    assert post.text.startswith("**`ˋmyˋ @here find`** · found by `alice`")
     assert post.files
     again = await post.press("Again")
     assert (again.number, again.private) == (2, True)
@@ -65,20 +65,55 @@ async def test_a_star_whose_edit_was_lost_shows_after_a_restart(world, finds):
     assert "⭐ 1" in post.buttons
 
 
-async def test_a_deleted_post_or_channel_loses_no_share(world, finds):
+@pytest.mark.parametrize("how", ["alone", "in bulk", "unnoticed"])
+async def test_a_post_deleted_the_ordinary_way_takes_its_find_out_of_the_gallery(world, finds, monkeypatch, how):
     await (await world.make()).share()
-    world.env.backend.delete_message(finds.id, world.posts(finds)[0].message.id)
-    await (await world.run("gallery show", by=world.bob, number="#1")).press("⭐ 0")
-    assert (world.posts(finds), world.count("posts")) == ([], 0)
+    backend, message_id = world.env.backend, world.posts(finds)[0].message.id
+    if how == "unnoticed":
+        del backend.messages[finds.id][message_id]
+        await (await world.run("gallery show", by=world.bob, number="#1")).press("⭐ 0")
+    elif how == "in bulk":
+        backend.bulk_delete_messages(finds.id, [message_id])
+    else:
+        backend.delete_message(finds.id, message_id)
+    await world.env.settle()
+    assert (numbers(await world.run("gallery new")), world.count("posts"), world.count("runs")) == ([], 0, 1)
 
+
+async def test_one_find_cannot_be_posted_over_and_over(world, finds):
+    result = await world.make()
+    for _ in range(2):
+        await (await result.share()).press("Withdraw")
+    assert "shared 2 times in the last day" in (await result.press("Share")).text
+    assert "which is the limit" in (await result.send("share:1", title="x")).text
+    await world.env.advance_time(86401)
+    assert "is in the gallery" in (await result.share()).text
+
+
+async def test_a_member_shares_ten_an_hour_even_if_they_erase_their_data(world):
+    for _ in range(10):
+        await (await world.make(max_new_tokens=1)).share()
+    await (await world.run("privacy delete")).press("Erase everything")
+    assert "10 results in the last hour" in (await (await world.make()).press("Share")).text
+
+
+async def test_a_find_that_was_stored_without_a_name_gets_one(world):
+    await (await world.make()).share()
+    world.sql("UPDATE runs SET author_name = ''")
+    await world.restart()
+    assert "found by `alice`" in (await world.run("gallery new")).text
+
+
+async def test_a_deleted_channel_loses_no_share(world, finds):
+    await (await world.make()).share()
     second = await (await world.make()).share()
     world.env.backend.delete_channel(finds.id)
     await world.env.settle()
     await (await world.make()).share()
     assert numbers(await world.run("gallery new")) == [3, 2, 1]
     assert "**Gallery channel:** none" in (await world.run("settings show", by=world.admin)).text
-    await second.press("Withdraw")
-    assert world.count("posts") == 0
+    assert "Still up" not in (await second.press("Withdraw")).text
+    assert world.sql("SELECT run_id FROM posts") == [(1,)]
 
 
 async def test_a_lost_permission_only_delays_the_post(world, finds):
@@ -142,8 +177,8 @@ async def test_the_shelves_are_ordered_and_paged(world):
     assert "Withdraw" in (await mine.press("Open")).buttons
     assert "Details" in (await (await world.run("gallery random")).press("Another")).buttons
     assert (await world.run("gallery leaders")).text.split("\n")[1:] == [
-        f"**1.** {world.alice.mention} · ⭐ 3 from 6 finds",
-        f"**2.** {world.bob.mention} · ⭐ 1 from 1 find",
+        "**1.** `alice` · ⭐ 3 from 6 finds",
+        "**2.** `bob` · ⭐ 1 from 1 find",
     ]
 
 

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.support.world import Screen
+from tests.support.world import Shown
 
 
 @pytest.mark.usefixtures("gpt2")
@@ -98,7 +98,7 @@ async def test_options_are_suggested(world):
 
 async def test_it_works_in_a_dm_where_there_is_nothing_to_share_with(world):
     user = world.env.create_user("dana")
-    result = Screen.after(world, user, await user.slash("antilang", prompt="The robot"))
+    result = Shown.after(world, user, await user.slash("antilang", prompt="The robot"))
     assert list(result.buttons) == ["Again", "Details"]
     assert result.files
     assert (await result.press("Again")).number == 2
@@ -219,7 +219,7 @@ async def test_a_slow_job_shows_progress_and_only_its_owner_stops_it(world, mode
     progress.fire(stop, by=world.alice)
     result = await asking
 
-    assert "Only the member who asked" in Screen.after(world, world.bob, stranger).text
+    assert "Only the member who asked" in Shown.after(world, world.bob, stranger).text
     assert "Stopped early" in result.text
     assert len((await result.record())["tokens"]) < 300
     assert "no longer running" in (await result.send(stop)).text
@@ -303,7 +303,7 @@ async def test_commands_sync_only_when_they_changed_and_need_no_privileged_inten
     (commands,) = syncs()
     antilang = next(command for command in commands if command["name"] == "antilang")
     assert (antilang["contexts"], antilang["integration_types"]) == ([0, 1, 2], [0, 1])
-    assert [name for name, on in world.bot.intents if on] == ["guilds"]
+    assert [name for name, on in world.bot.intents if on] == ["guilds", "guild_messages"]
     world.sql("UPDATE meta SET value = 'older'")
     await world.restart()
     assert len(syncs()) == 2

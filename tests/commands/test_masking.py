@@ -40,6 +40,15 @@ async def in_a_reports_reason(world):
     return result
 
 
+async def in_a_members_name(world):
+    named = world.member(f"Mr {WORD}")
+    await (await world.make("went to", by=named, max_new_tokens=1)).share()
+    await world.run("score", by=named, text="went")
+    result = await world.make("went to", max_new_tokens=1)
+    await result.report(named)
+    return result
+
+
 async def in_an_exploration(world):
     view = await world.run("explore", prompt=f"{WORD} said the")
     await (await view.press("Flip")).pick("least likely", 0)
@@ -67,7 +76,7 @@ async def open_every_door(world, result):
         await result.share()
     await result.report(world.bob)
     await world.run("reports", by=world.mod)
-    for name in ("top", "new", "mine", "random"):
+    for name in ("top", "new", "mine", "random", "leaders"):
         await world.run(f"gallery {name}")
     await world.alice.autocomplete(world.channel, "gallery show", "number", "")
     await world.run("privacy export")
@@ -88,11 +97,9 @@ def everything_sent(world, since):
 @pytest.mark.parametrize(
     "plant",
     [in_a_prompt, in_the_output, in_an_alternative, in_a_title, in_a_reports_reason, in_an_exploration,
-     in_text_that_is_not_stored],
+     in_a_members_name, in_text_that_is_not_stored],
 )  # fmt: skip
-async def test_a_masked_word_is_in_no_payload_file_or_image(world, finds, monkeypatch, plant, masked):
-    staff = await world.add_channel("staff", readers=[world.mod, world.admin])
-    await world.run("settings reports", by=world.admin, channel=staff)
+async def test_a_masked_word_is_in_no_payload_file_or_image(world, finds, staff, monkeypatch, plant, masked):
     await world.run("settings mask", by=world.admin, words=WORD if masked else "turnip")
     monkeypatch.setattr("cogs.ui.delivery.QUIET_SECONDS", 0)
     drawn, draw = [], Canvas.text

@@ -3,7 +3,7 @@ import asyncio
 import pytest
 
 from bot.cli import main
-from tests.support.world import Screen
+from tests.support.world import Shown
 
 
 async def test_without_a_channel_reports_wait_in_a_list(world):
@@ -15,16 +15,13 @@ async def test_without_a_channel_reports_wait_in_a_list(world):
     listed = await world.run("reports", by=world.mod)
     assert listed.private
     assert all(part in listed.text for part in ("2 open reports", "first text", "second text", "`Rude`"))
-    assert [data.split(b" ")[0] for data in listed.files.values()] == [b"first", b"second"]
     assert "Manage Messages" in (await first.send("uphold:1:0", by=world.bob)).text
     assert "1 open report" in (await listed.send("dismiss:1:0")).text
     assert "0 open reports" in (await listed.press("Remove result")).text
     assert world.sql("SELECT id FROM runs") == [(1,)]
 
 
-async def test_a_report_goes_to_the_moderators_channel_and_removal_takes_every_post(world, finds):
-    staff = await world.add_channel("staff", readers=[world.mod, world.admin])
-    await world.run("settings reports", by=world.admin, channel=staff)
+async def test_a_report_goes_to_the_moderators_channel_and_removal_takes_every_post(world, finds, staff):
     result = await world.make()
     await result.share()
     await world.posts(finds)[0].report(world.bob)
@@ -33,8 +30,11 @@ async def test_a_report_goes_to_the_moderators_channel_and_removal_takes_every_p
     await world.posts(staff)[0].press("Remove result", by=world.mod)
 
     assert result.result.response is None
-    assert [post for channel in (finds, staff) for post in world.posts(channel) if not post.private] == []
-    assert (world.count("runs"), world.count("posts"), world.count("reports")) == (0, 0, 0)
+    assert world.in_public(finds) == []
+    assert [post.text for post in world.in_public(staff)] == [
+        f"`mod` ({world.mod.mention}) removed result #1 by `alice` ({world.alice.mention})."
+    ]
+    assert (world.count("runs"), world.count("reports"), world.sql("SELECT note FROM posts")) == (0, 0, [("",)])
 
 
 async def test_a_moderator_removes_a_result_from_details_and_others_cannot(world):
@@ -56,7 +56,7 @@ async def test_another_servers_moderator_cannot_act_on_a_report(world):
 
 async def test_a_report_from_a_dm_goes_to_the_operator(world, capsys):
     user = world.env.create_user("dana")
-    result = Screen.after(world, user, await user.slash("antilang", prompt="The robot"))
+    result = Shown.after(world, user, await user.slash("antilang", prompt="The robot"))
     assert "with the operator" in (await result.report(user, "Bad\x1b[2J")).text
     await asyncio.to_thread(main, ["reports"])
     await asyncio.to_thread(main, ["reports", "--remove", "1"])
@@ -139,7 +139,7 @@ async def test_a_message_out_of_the_bots_reach_is_named_and_not_asked_for(world)
     result = await world.make()
     await world.deny_bot(world.channel, view_channel=True)
     done = await (await (await result.press("Details", by=world.mod)).press("Remove")).press("Remove")
-    assert f"could not take its message out of {world.channel.mention}" in done.text
+    assert f"could not take 1 message out of {world.channel.mention}" in done.text
     assert not any(request.method == "DELETE" for request in world.env.http_requests)
     await world.deny_bot(world.channel)
     assert result.result.response is None
@@ -166,3 +166,136 @@ async def test_a_gallery_that_loses_its_age_restriction_loses_the_posts_that_nee
     world.env.backend.edit_channel(gallery.id, {"name": "finds"})
     await world.env.settle()
     assert [post.number for post in world.posts(gallery) if post.buttons] == [2]
+    assert world.count("shares") == 2
+
+
+async def test_a_server_masks_whole_words_unless_it_writes_wildcards_and_can_allow_a_built_in_word(world):
+    await world.run("settings mask", by=world.admin, words="die, kill, *berry")
+    assert "My diet skills: ***, ****, blue*****" in (await world.make("My diet skills: die, kill, blueberry")).text
+    assert "`coon`" in (await world.run("settings unmask", by=world.admin, words="coon, berry")).text
+    result = await world.make("coon blueberry")
+    assert ("coon blueberry" in result.text, result.private) == (True, False)
+    assert "nothing was changed" in (await world.run("settings unmask", by=world.admin, words="table")).text
+    await world.run("settings mask", by=world.admin, words="coon")
+    assert (await world.make("coon")).private
+
+
+@pytest.mark.parametrize("lost", ["send_messages", "use_application_commands"])
+async def test_a_member_who_may_not_post_here_cannot_do_so_by_pressing(world, finds, lost):
+    own, view = await world.make(by=world.bob), await world.run("explore", by=world.bob, prompt="The robot")
+    await world.overwrite(world.channel, world.bob, **{lost: False})
+
+    for pressed in (
+        await own.press("Again"),
+        await (await own.press("Details")).press("Continue"),
+        await view.press("Draw"),
+    ):
+        assert pressed.private
+        assert "you cannot send messages or use commands" in pressed.text
+    assert "you need permission" in (await own.press("Share")).text
+    assert "you need permission" in (await own.send("share:1", title="x")).text
+    assert ([post.message.id for post in world.in_public()], world.posts(finds)) == ([own.message.id], [])
+
+
+async def test_everything_public_names_who_asked_for_it(world):
+    dana = world.member("`dana` @everyone")
+    shown = [await (await world.make()).press("Again", by=dana)]
+    shown += [await world.run("score", by=dana, text="the cat"), await world.run("explore", by=dana, prompt="the cat")]
+    assert all("Asked for by `ˋdanaˋ @everyone`" in each.text for each in shown)
+
+
+async def test_a_channel_gets_twelve_public_results_a_minute_and_a_server_can_change_that(world):
+    assert [(await world.make(max_new_tokens=1)).private for _ in range(12)] == [False] * 12
+    late = await world.run("score", by=world.bob, text="the cat")
+    assert (late.private, "all the public results" in late.text) == (True, True)
+    assert not (await world.make(where=await world.add_channel("other"))).private
+    await world.env.advance_time(61)
+    assert not (await world.make()).private
+    await world.run("settings public", by=world.admin, per_minute=0)
+    assert "keeps all results private" in (await world.make()).text
+
+
+PUBLIC = [("score", {"text": "zebra crossing"}), ("explore", {"prompt": "zebra crossing"})]
+
+
+@pytest.mark.parametrize(("command", "options"), PUBLIC)
+async def test_a_score_or_exploration_is_deleted_by_its_author_or_a_moderator_and_nobody_else(world, command, options):
+    first, second = await world.run(command, **options), await world.run(command, **options)
+    assert "Only its author or a moderator" in (await first.press("Delete", by=world.bob)).text
+    assert "Only its author" in (await first.send(f"delete_message:{first.message.id}", by=world.bob)).text
+    assert "Manage Messages" in (await first.send(f"remove_message:{first.message.id}:0", by=world.bob)).text
+    assert (await (await first.press("Delete")).press("Delete")).text == "It is deleted."
+    await (await second.press("Delete", by=world.mod)).press("Remove")
+    assert (world.in_public(), world.count("explorations"), world.count("public_messages")) == ([], 0, 0)
+
+
+@pytest.mark.parametrize(("command", "options"), PUBLIC)
+async def test_a_score_or_exploration_is_reported_with_its_text_and_removed_from_the_report(world, command, options):
+    shown = await world.run(command, **options)
+    assert "with the moderators" in (await (await shown.press("Report", by=world.bob)).submit(reason="No")).text
+    assert "already reported" in (await (await shown.press("Report", by=world.bob)).submit(reason="No")).text
+    listed = await world.run("reports", by=world.mod)
+    assert "```\nzebra crossing\n```" in listed.text
+    await listed.press("Remove result")
+    assert (world.in_public(), world.count("reports")) == ([], 0)
+
+
+async def test_finishing_a_reported_exploration_does_not_save_it_from_removal(world):
+    view = await (await world.run("explore", prompt="The robot")).press("Draw")
+    await (await view.press("Report", by=world.bob)).submit(reason="No")
+    await view.press("Finish")
+    await (await world.run("reports", by=world.mod)).press("Remove result")
+    assert (world.in_public(), world.count("runs")) == ([], 0)
+
+
+async def test_a_report_outlives_its_subjects_erasure_and_its_author_can_still_be_blocked(world, staff):
+    await (await world.make("Oh shit")).report(world.bob)
+    await (await world.run("privacy delete")).press("Erase everything")
+    assert world.in_public() == []
+
+    (post,) = world.in_public(staff)
+    assert "Oh ****" in post.text
+    revealed = await post.press("Show unmasked", by=world.mod)
+    assert (revealed.private, "Oh shit" in revealed.text) == (True, True)
+    assert "Manage Messages" in (await revealed.send("reveal:1", by=world.bob)).text
+    await (await post.press("Remove and block", by=world.mod)).press("Remove and block")
+    assert "have blocked you" in (await world.make()).text
+
+
+async def test_a_report_is_kept_for_thirty_days_at_most(world, staff):
+    await (await world.make()).report(world.bob)
+    for days, left in ((29, 1), (2, 0)):
+        world.sql(f"UPDATE reports SET copied_at = copied_at - {days} * 86400")
+        await world.env.advance_time(16 * 60)
+        assert (world.count("reports"), len(world.in_public(staff))) == (left, left)
+
+
+async def test_a_flood_of_reports_is_limited_paged_and_dismissed_at_once(world):
+    results = [await world.make(f"text {number}") for number in range(6)]
+    for result in results[:5]:
+        await result.report(world.bob, "Flood")
+    assert (
+        "5 reports in the last hour" in (await (await results[5].press("Details", by=world.bob)).press("Report")).text
+    )
+    assert "which is the limit" in (await results[5].send("report:6:0", by=world.bob, reason="Flood")).text
+    await results[5].report(world.admin, "Real")
+
+    listed = await world.run("reports", by=world.mod)
+    assert "Real" not in listed.text
+    assert "Real" in (await listed.press("Next ▶")).text
+    assert "page 2" in (await listed.send("dismiss:4:0")).text
+    await listed.send("dismiss_all:5:0")
+    assert ("1 open report" in listed.text, "Real" in listed.text) == (True, True)
+
+
+@pytest.mark.parametrize("while_offline", [False, True])
+async def test_a_reports_channel_that_becomes_public_loses_its_posts(world, staff, monkeypatch, while_offline):
+    await (await world.make()).report(world.bob)
+    await (await (await (await world.make()).press("Details", by=world.mod)).press("Remove")).press("Remove")
+    assert len(world.in_public(staff)) == 2
+    if while_offline:
+        await world.bot.remove_cog("UpkeepCog")
+    await world.overwrite(staff, world.guild.default_role, view_channel=True)
+    if while_offline:
+        await world.restart()
+    assert (world.in_public(staff), world.count("reports")) == ([], 1)

@@ -24,6 +24,8 @@ async def leave_traces(world):
     await (await world.run("gallery show", number="2")).press("⭐ 0")
     await his.report(world.alice, "alice-reason")
     await world.run("explore", prompt="alice-exploring")
+    await world.run("score", text="alice-scored")
+    world.sql(f"INSERT INTO blocks (guild_id, user_id, name) VALUES ({world.guild.id}, 5, 'troll')")
     return hers, his
 
 
@@ -68,6 +70,7 @@ async def test_delete_erases_everything_from_the_file_and_from_the_gallery(world
 
     assert (await running).text == "This was cancelled."
     assert asked.text == "Your data is erased."
+    assert not any("alice-" in post.text for post in world.in_public())
     assert b"alice-" not in world.database_bytes()
     assert world.alice.id.to_bytes(8) not in world.database_bytes()
     (post,) = world.posts(finds)
@@ -165,3 +168,41 @@ async def test_no_table_keeps_an_erased_id(world, finds, erased):
         await age(world, 31)
 
     assert tables_holding(world, snowflake) == set()
+
+
+async def delete(world, result):
+    return await (await (await result.press("Details")).press("Delete")).press("Delete")
+
+
+async def withdraw(world, result):
+    return await (await result.press("Share")).press("Withdraw")
+
+
+async def erase(world, result):
+    return await (await world.run("privacy delete")).press("Erase everything")
+
+
+@pytest.mark.parametrize("action", [delete, withdraw, erase])
+@pytest.mark.parametrize("obstacle", ["403", "no View Channel", "403, channel unknown to the bot", None])
+async def test_no_reply_claims_that_a_message_is_gone_when_it_is_not(world, finds, monkeypatch, action, obstacle):
+    result = await world.make(private=True)
+    await result.share()
+    if obstacle == "no View Channel":
+        await world.deny_bot(finds, view_channel=True)
+    elif obstacle:
+        world.env.inject_error("DELETE", "/channels/*", status=403, code=50001, times=9)
+    if obstacle and "unknown" in obstacle:
+        monkeypatch.setattr(world.bot, "get_channel", lambda _: None)
+    done = await action(world, result)
+    still_up = f"could not take 1 message out of {finds.mention}" in done.text
+    assert (still_up, len(world.in_public(finds))) == ((True, 1) if obstacle else (False, 0))
+
+
+async def test_a_message_that_erasure_could_not_reach_loses_its_text_at_the_next_press(world):
+    result, other = await world.make("alice-prompt"), await world.make(by=world.bob)
+    await world.deny_bot(world.channel, view_channel=True)
+    await erase(world, result)
+    await other.send("details:1")
+    assert "The robot" in other.text
+    await result.press("Details", by=world.bob)
+    assert (result.text, result.files) == ("This was deleted.", {})

@@ -1,5 +1,8 @@
 import asyncio
+import itertools
+import time
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -94,3 +97,20 @@ async def test_a_closed_scheduler_takes_no_work(model):
     assert job.generations[0].finish is Finish.SHUTDOWN
     with pytest.raises(UserError, match="restarting"):
         scheduler.submit([request(model)])
+
+
+async def test_other_work_takes_turns_by_group_and_shares_the_worker_with_the_model(model):
+    model.seconds = 0.01
+    scheduler, done = Scheduler(EngineSettings(), [model]), []
+
+    def work(name):
+        time.sleep(0.05)
+        done.append((name, len(model.batches)))
+
+    scheduler.submit([request(model, tokens=300)])
+    groups = ["greedy"] * 5 + ["other"]
+    await asyncio.gather(*(scheduler.run_between_steps(partial(work, group), group) for group in groups))
+    await scheduler.close()
+
+    assert [name for name, _ in done][:3] == ["greedy", "other", "greedy"]
+    assert all(earlier < later for (_, earlier), (_, later) in itertools.pairwise(done))

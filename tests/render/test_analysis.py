@@ -60,6 +60,6 @@ def test_candidates_are_the_lowest_two_percent_and_the_most_suspect_comes_first(
 
 def test_a_masked_fragment_does_not_give_away_its_whole_word(gpt2):
     generation = written(gpt2, " Moroc earthqu")
-    shown = str(lines(generation, analyse(generation), Mask(("moroc", "quake")), str))
+    shown = str(lines(generation, analyse(generation), Mask(("moroc", "*quake")), str))
     assert "oroc" not in shown
     assert "quake" not in shown

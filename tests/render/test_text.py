@@ -1,7 +1,6 @@
 import math
 
 import pytest
-from pyobscenity.english_preset import english_dataset
 
 from antilang.render.decoding import decode_masked, unmasked
 from antilang.render.heatmap import chips
@@ -70,21 +69,12 @@ def test_masking_spans_tokens_and_the_end_of_the_prompt(gpt2):
     assert decode_masked(written(gpt2, ids=ids, prompt="Oh f"), Mask()).whole == "Oh **** *******"
 
 
+def test_fragments_that_only_spell_a_word_between_them_are_not_masked(gpt2):
+    ids = [gpt2.encode(part)[0][0] for part in (" Sloan", "userc")]
+    assert decode_masked(written(gpt2, ids=ids), Mask()).continuation == " Sloanuserc"
+
+
 def test_a_fragment_is_masked_although_the_next_is_glued_to_it(gpt2):
     ids = [gpt2.encode(part)[0][0] for part in (" cock", "tail")]
     assert decode_masked(written(gpt2, ids=ids), Mask()).continuation == " ****tail"
     assert decode_masked(written(gpt2, ids=ids, sampler=Normal()), Mask()).continuation == " cocktail"
-
-
-def test_innocent_words_and_names_of_peoples_and_faiths_are_not_masked():
-    text = "Jew Muslim Hindu Japanese Pakistan Nigeria gay Scunthorpe class therapist raccoon Milford 455"
-    assert Mask()(text) == text
-
-
-def test_a_servers_own_words_are_literal_and_ignore_case():
-    assert Mask(("a.c", "moroc"))("abc A.C Morocco") == "abc *** *****co"
-
-
-def test_every_word_that_the_library_means_to_catch_is_masked_as_people_spell_it():
-    words = [phrase.metadata["originalWord"] for phrase in english_dataset.containers]
-    assert [word for word in (*words, "trannies", "raping", "masturbation") if "*" not in Mask()(word)] == []

@@ -11,6 +11,7 @@ from antilang.render.decoding import unmasked
 from antilang.render.export import output_text
 from antilang.samplers import BottomK, Normal
 from bot.domain.community import Listing
+from bot.domain.moderation import Subject
 from bot.domain.runs import RunRequest
 from bot.domain.viewer import Viewer
 from bot.errors import StorageError
@@ -133,8 +134,32 @@ async def test_a_database_written_by_version_1_opens_whole(path):
         assert (await store.explorations.get(1)).sampler == Normal(1, 0, 1)
         assert (branch.origin, branch.parent_id, branch.generations[0].tokens[0].chance) == ("branch", 1, None)
         assert await store.gallery.listed(Viewer(0, shared.guild_id, 0), Listing.SEARCH, "FIRST", 5, 0) == [1]
-        assert [report.reason for report in await store.reports.waiting(shared.guild_id)] == ["Odd"]
+        (report,) = await store.reports.waiting(shared.guild_id)
+        assert (report.reason, report.subject) == ("Odd", Subject.of(shared))
+        assert report.text == "First find\n\nThis is  Presencearnaev"
         assert len((await store.explorations.get(1)).request.chosen) == 1
-        assert (await store.guilds.all_settings())[shared.guild_id].masked_words == ("turnip",)
+        assert (await store.guilds.all_settings())[shared.guild_id].masked_words == ("*turnip*",)
         assert await store.posts.due(shared.guild_id) == []
         assert await database.read.value("SELECT count(*) FROM posts WHERE message_id NOTNULL") == 1
+
+
+@pytest.mark.parametrize("exists", [False, True])
+async def test_only_its_owner_can_read_the_database_even_in_an_open_folder(path, toy, exists):
+    path.parent.chmod(0o755)
+    if exists:
+        shutil.copy(DATA / "format-3.db", path)
+        path.chmod(0o644)
+    async with Database.open(path) as database:
+        await add(Store(database), written(toy, "the cat"))
+        assert {file.stat().st_mode & 0o777 for file in path.parent.glob("antilang.db*")} == {0o600}
+
+
+async def test_an_old_report_gets_its_thirty_days_and_no_closed_reports_number_is_used_again(path):
+    shutil.copy(DATA / "format-3.db", path)
+    execute(path, "UPDATE reports SET created_at = 1; UPDATE sqlite_sequence SET seq = 7 WHERE name = 'reports';")
+    async with Database.open(path) as database:
+        store = Store(database)
+        await store.erasure.reports_before(1000)
+        old = await store.reports.get(1)
+        await store.reports.add(ALICE, "New", old.subject, "text", old.guild_id, None)
+        assert await store.reports.waiting_ids(old.guild_id) == [1, 8]

@@ -20,6 +20,8 @@ GUILDS = (1 << 22, 2 << 22)
 _BOT = {"id": "42", "username": "antilang", "discriminator": "0", "avatar": None, "bot": True}
 _OPTION_TYPES = {str: 3, int: 4, bool: 5, float: 10}
 _EPHEMERAL = 64
+_UPDATES = (6, 7)
+_MEMBER_MAY = str(1 << 11 | 1 << 31)  # Send Messages, Use Application Commands
 
 
 @dataclass
@@ -29,6 +31,7 @@ class Call:
     id: int
     user: int
     guild: int
+    channel: int
     sent_at: float = field(default_factory=time.perf_counter)
     acknowledged_after: float | None = None
     finished_after: float | None = None
@@ -101,7 +104,10 @@ class Loopback:
         return self.folder / "data" / "antilang.db"
 
     async def spawn(self, *, token=TOKEN, step_seconds=0, python=sys.executable, **settings):
-        lines = (f"{key} = {json.dumps(value)}" for key, value in ({"models": ["toy"]} | settings).items())
+        lines = (
+            f"{key} = {json.dumps(value)}"
+            for key, value in ({"models": ["toy"], "screen": "models" in settings} | settings).items()
+        )
         (self.folder / "config.toml").write_text("\n".join(lines))
         environment = os.environ | {"DISCORD_TOKEN": token, "ANTILANG_DATA_DIR": str(self.database.parent)}
         with (self.folder / "log").open("a") as log:
@@ -132,20 +138,24 @@ class Loopback:
         await asyncio.sleep(0.5)
         return int(self.log.rpartition("Tasks: ")[2].split()[0])
 
-    async def slash(self, name, /, user=1, guild=GUILDS[0], **options):
+    async def slash(self, name, /, user=1, guild=GUILDS[0], channel=1, **options):
         given = [{"name": key, "type": _OPTION_TYPES[type(value)], "value": value} for key, value in options.items()]
         name, *below = name.split()
         given = [{"name": below[0], "type": 1, "options": given}] if below else given
-        return await self._interact(2, {"id": "1", "name": name, "type": 1, "options": given}, user, guild)
+        return await self._interact(
+            2, {"id": "1", "name": name, "type": 1, "options": given}, user, guild, guild + channel
+        )
 
     async def press(self, call, label):
         data = {"custom_id": call.buttons[label], "component_type": 2}
-        return await self._interact(3, data, call.user, call.guild, message=_message(call))
+        pressed = await self._interact(3, data, call.user, call.guild, call.channel, message=_message(call))
+        pressed.private = call.private
+        return pressed
 
-    async def _interact(self, kind, data, user, guild, **more):
-        call = Call(next(self._ids), user, guild)
+    async def _interact(self, kind, data, user, guild, channel, **more):
+        call = Call(next(self._ids), user, guild, channel)
         self.calls[call.id] = call
-        member = {"user": _BOT | {"id": str(user), "bot": False}, "roles": [], "flags": 0, "permissions": "0"}
+        member = {"user": _BOT | {"id": str(user), "bot": False}, "roles": [], "flags": 0, "permissions": _MEMBER_MAY}
         payload = {
             "id": str(call.id),
             "application_id": "42",
@@ -154,7 +164,7 @@ class Loopback:
             "version": 1,
             "data": data,
             "guild_id": str(guild),
-            "channel": {"id": str(guild + 1), "type": 0, "name": "general", "position": 0, "guild_id": str(guild)},
+            "channel": {"id": str(call.channel), "type": 0, "name": "general", "position": 0, "nsfw": False},
             "member": member,
             "app_permissions": str(1 << 15),
             "attachment_size_limit": 10 * 2**20,
@@ -216,13 +226,15 @@ class Loopback:
         body = await _body(request, call)
         data = body.get("data") or {}
         call.acknowledged_after = time.perf_counter() - call.sent_at
-        call.private = bool(data.get("flags", 0) & _EPHEMERAL)
+        call.private = call.private if body["type"] in _UPDATES else bool(data.get("flags", 0) & _EPHEMERAL)
         _record(call, data)
         facts = {"response_message_id": str(call.id), "response_message_ephemeral": call.private}
         return _json({"interaction": {"id": str(call.id), "type": 2} | facts})
 
     async def _edit(self, request):
         call = self.calls[int(request.match_info["id"])]
+        if request.method == "DELETE":
+            return web.Response(status=204)
         if self.faults:
             await request.read()
             return _json({"code": 0, "message": "Injected", "retry_after": 2.5}, self.faults.pop(0))
@@ -252,8 +264,13 @@ async def _body(request, call):
 def _message(call):
     empty = {key: [] for key in ("attachments", "embeds", "mentions", "mention_roles")}
     flags = dict.fromkeys(("pinned", "mention_everyone", "tts"), False)
-    place = {"id": str(call.id), "channel_id": str(call.guild + 1), "author": _BOT}
-    return empty | flags | place | {"content": "", "type": 0, "edited_timestamp": None}
+    place = {"id": str(call.id), "channel_id": str(call.channel), "author": _BOT}
+    return (
+        empty
+        | flags
+        | place
+        | {"content": "", "flags": _EPHEMERAL if call.private else 0, "type": 0, "edited_timestamp": None}
+    )
 
 
 def _json(data, status=200):

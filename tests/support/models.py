@@ -25,6 +25,19 @@ class Altered(ToyModel):
         return super().forward(contexts)
 
 
+class WordSpotter:
+    """Stands in for the classifier where only the logic around it matters: it flags the word "nasty"."""
+
+    def __init__(self):
+        self.word = "nasty"
+        self.broken = False
+
+    def __call__(self, passages):
+        if self.broken:
+            raise RuntimeError("a fault inside the classifier")
+        return [float(self.word in passage) for passage in passages]
+
+
 def request(model, ids=(1, 2, 3), sampler=None, tokens=5, seed=0, chosen=()):
     prompt = Prompt(b"", ()).extended(model.info, tuple(ids))
     return Request(model.info, prompt, sampler or BottomK(), seed, tokens, tuple(chosen))

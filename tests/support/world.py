@@ -1,4 +1,4 @@
-"""The real bot in simcord, with a server, some members, and what they see on their screens."""
+"""The real bot in simcord, with a server, some members, and the messages that they are shown."""
 
 import json
 import re
@@ -18,9 +18,10 @@ from bot.service import Service
 from bot.store import Store
 from bot.store.database import Database
 from tests.support.limits import check_message, text_of, walk
+from tests.support.models import WordSpotter
 
 
-class Screen:
+class Shown:
     """One message, as the member who caused it sees it. It follows later edits."""
 
     def __init__(self, world, actor, message, result=None):
@@ -68,15 +69,15 @@ class Screen:
 
     async def press(self, label, by=None):
         actor = by or self.actor
-        return Screen.after(self.world, actor, await actor.click(self._target(), label=label))
+        return Shown.after(self.world, actor, await actor.click(self._target(), label=label))
 
     async def pick(self, placeholder, index, by=None):
         actor, menu = by or self.actor, self.menu(placeholder)
         result = await actor.select(self._target(), [menu["options"][index]["value"]], custom_id=menu["custom_id"])
-        return Screen.after(self.world, actor, result)
+        return Shown.after(self.world, actor, result)
 
     async def submit(self, **values):
-        return Screen.after(self.world, self.actor, await self.actor.submit_modal(self.result, values))
+        return Shown.after(self.world, self.actor, await self.actor.submit_modal(self.result, values))
 
     async def share(self, title=""):
         asked = await self.press("Share")
@@ -109,11 +110,12 @@ class Screen:
     async def send(self, custom_id, by=None, **typed):
         result = self.fire(custom_id, by, **typed)
         await self.world.env.settle()
-        return Screen.after(self.world, by or self.actor, result)
+        return Shown.after(self.world, by or self.actor, result)
 
 
 class World:
     def __init__(self, config, models):
+        self.classifier = WordSpotter()
         self.config, self.models = config, models
         self.uploads = []
         """The name and bytes of every file that the bot sent."""
@@ -144,7 +146,7 @@ class World:
             world._check_requests()
 
     async def _boot(self):
-        self.service = await self._process.enter_async_context(Service.open(self.config, self.models))
+        self.service = await self._process.enter_async_context(Service.open(self.config, self.models, self.classifier))
         self.bot = Antilang(self.service)
         self._process.push_async_callback(self.bot.remove_cog, "UpkeepCog")
         return self.bot
@@ -199,14 +201,18 @@ class World:
         """Use a slash command. Discord trims what is typed, and simcord does not."""
         actor = by or self.alice
         options = {key: value.strip() if isinstance(value, str) else value for key, value in options.items()}
-        return Screen.after(self, actor, await actor.slash(where or self.channel, name, **options))
+        return Shown.after(self, actor, await actor.slash(where or self.channel, name, **options))
 
     async def make(self, prompt="The robot", **options):
         return await self.run("antilang", prompt=prompt, **{"max_new_tokens": 5} | options)
 
+    def in_public(self, channel=None):
+        """Return what every reader of a channel sees there."""
+        return [post for post in self.posts(channel or self.channel) if not post.private]
+
     def posts(self, channel):
         stored = (self.env.backend.get_message(channel.id, message.id) for message in channel.history())
-        return [Screen(self, self.bob, simcord.ResponseMessage(self.env, message)) for message in stored]
+        return [Shown(self, self.bob, simcord.ResponseMessage(self.env, message)) for message in stored]
 
     async def stored_run(self, number):
         async with Database.open(self.config.database, exclusive=False) as database:

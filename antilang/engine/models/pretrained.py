@@ -1,18 +1,15 @@
 """A GPT-2 or GPT-Neo checkpoint: transformers fetches and reads it, and our decoder runs it."""
 
 import hashlib
-import logging
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 import torch
-import transformers
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedConfig
 
+from antilang.engine.hub import fetch
 from antilang.engine.linear import can_pack
 from antilang.engine.models.decoder import Decoder
 from antilang.engine.models.interface import Context
@@ -22,8 +19,6 @@ from antilang.errors import UserError
 from antilang.logits import Logits
 from antilang.model_info import ModelInfo
 from antilang.settings import EngineSettings
-
-log = logging.getLogger(__name__)
 
 _GPT2_VOCABULARY = "80fc72dae333882a37b202858853685b0232e9dd624396c1024fb93536a62a83"
 """The SHA-256 of GPT-2's tokens, joined by NULs."""
@@ -46,25 +41,9 @@ class PretrainedModel:
 
 
 def load_pretrained(source: str, name: str, settings: EngineSettings) -> PretrainedModel:
-    """Load a folder or a hub id. The cache is tried first, so a cached model needs no network."""
+    """Load a folder or a hub id."""
     device = _prepare_torch(settings)
-    transformers.logging.set_verbosity_error()
-    try:
-        try:
-            shape, tokenizer = _fetch(source, local=True)
-        except OSError:
-            if Path(source).is_dir():
-                raise
-            _ask_hub(source)
-            log.info("Downloading %s. This happens once.", source)
-            shape, tokenizer = _fetch(source, local=False)
-    except UserError:
-        raise
-    except Exception as error:
-        # The libraries behind transformers share no base class for a damaged file or a broken download.
-        reason = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise UserError(f"Cannot load the model {source}: {reason}") from error
-
+    shape, tokenizer = fetch(source, lambda local: _open(source, local=local))
     open_weights = partial(_weights, source, shape, local=True)
     pieces = token_pieces(tokenizer, shape.vocab_size)
     is_gpt2 = hashlib.sha256(b"\0".join(pieces)).hexdigest() == _GPT2_VOCABULARY
@@ -90,18 +69,7 @@ def _prepare_torch(settings: EngineSettings) -> torch.device:
     return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def _ask_hub(source: str) -> None:
-    """Ask once whether the model is there. A download would retry for minutes before it failed."""
-    try:
-        huggingface_hub.get_hf_file_metadata(huggingface_hub.hf_hub_url(source, "config.json"), timeout=10)
-    except Exception as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        if status in (401, 403, 404):
-            raise UserError(f"There is no model {source}: it is neither a folder nor on Hugging Face.") from error
-        raise UserError(f"The model {source} is not cached yet, and Hugging Face cannot be reached.") from error
-
-
-def _fetch(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
+def _open(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
     """See that every part of the checkpoint is on disk and can run here, the small parts first."""
     shape = AutoConfig.from_pretrained(source, local_files_only=local, trust_remote_code=False)
     if shape.model_type not in ("gpt2", "gpt_neo"):
@@ -114,11 +82,6 @@ def _fetch(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
 
 
 def _weights(source: str, shape: PreTrainedConfig, *, local: bool) -> dict[str, torch.Tensor]:
-    # Show a progress bar only for a download: a local file opens at once.
-    if local:
-        transformers.logging.disable_progress_bar()
-    else:
-        transformers.logging.enable_progress_bar()
     loaded: Any = AutoModelForCausalLM.from_pretrained(
         source, config=shape, dtype=torch.float32, local_files_only=local, output_loading_info=True
     )
