@@ -53,9 +53,13 @@ class Generator:
         """Refuse new jobs, and end the others with what they have."""
         await self._scheduler.stop_all()
 
-    def submit(self, requests: Sequence[Request], group: Hashable = None) -> Job:
-        """Queue requests for one model as one job, or refuse at once. Groups take turns in the queue."""
-        return self._scheduler.submit(tuple(requests), group)
+    def submit(self, requests: Sequence[Request], group: Hashable = None, resume_key: Hashable = None) -> Job:
+        """Queue requests for one model as one job, or refuse at once. Groups take turns in the queue.
+
+        Lone requests with the same `resume_key` pass their attention cache on, while there is memory for it. That
+        changes the rounding, so it is not for a result that a seed must replay.
+        """
+        return self._scheduler.submit(tuple(requests), group, resume_key)
 
     async def run_between_steps(self, work: Callable[[], _T], group: Hashable = None) -> _T:
         """Run other costly work where it cannot fight the model for the processor. Groups take turns."""

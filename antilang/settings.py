@@ -14,7 +14,7 @@ class EngineSettings:
     models: tuple[str, ...] = ("gpt2",)
     device: Device = "auto"
     threads: int = 0
-    """CPU threads; 0 means one for each core."""
+    """CPU threads; 0 means one for each core, within a container's quota."""
     max_batch: int = 32
     cache_mb: int = 256
     max_waiting: int = 256

@@ -23,43 +23,65 @@ from bot.store import Store
 from bot.store.database import Database
 from tests.support.loopback import GUILDS, Call, Loopback
 
-RUNS, SHARED_EVERY, MEMBERS = 100_000, 10, 1000
+RUNS, SHARED_EVERY, MEMBERS, DISTINCT = 100_000, 10, 1000, 1000
+HOARDER = 5000
+"""The member who has a tenth of all runs."""
+
+
+async def written_texts() -> list[Generation]:
+    async with Generator(EngineSettings(), Limits()) as generator:
+        await generator.load()
+        return await sample(generator, SURVEYED[:31], BottomK(), range(1))
 
 
 async def fill(discord: Loopback, generations: list[Generation]) -> None:
+    """Store some runs with their tokens shuffled, and copy those until there are enough."""
     chance = random.Random(0)
     async with Database.open(discord.database) as database:
         await database.write("PRAGMA synchronous = OFF")
         store = Store(database)
-        for number, original in zip(range(1, RUNS + 1), itertools.cycle(generations), strict=False):
+        for number, original in zip(range(1, DISTINCT + 1), itertools.cycle(generations), strict=False):
             generation = replace(original, tokens=tuple(chance.sample(original.tokens, len(original.tokens))))
-            author = Viewer(chance.randrange(1, MEMBERS), GUILDS[0], GUILDS[0] + 1)
-            run = await store.runs.add(RunRequest((generation.request,)), author, number, [generation])
-            if number % SHARED_EVERY == 0:
-                await store.gallery.share(run, f"Find {number}", None)
+            user_id = HOARDER if number % 10 == 5 else chance.randrange(1, MEMBERS)
+            author = Viewer(user_id, GUILDS[0], GUILDS[0] + 1, "member")
+            await store.runs.add(RunRequest((generation.request,)), author, number, [generation])
+        for table, key in (("runs", "id"), ("generations", "run_id")):
+            others = ", ".join(await database.read.column(f"SELECT name FROM pragma_table_info('{table}') WHERE cid"))
+            for offset in range(DISTINCT, RUNS, DISTINCT):
+                await database.write(
+                    f"INSERT INTO {table} SELECT {key} + {offset}, {others} FROM {table} WHERE {key} <= {DISTINCT}"
+                )
+        for run in await store.runs.get_many(range(SHARED_EVERY, DISTINCT + 1, SHARED_EVERY)):
+            for number in range(run.id, RUNS + 1, DISTINCT):
+                await store.gallery.share(replace(run, id=number), f"Find {number}", None)
                 for fan in chance.sample(range(1, MEMBERS), chance.randrange(6)):
-                    await store.gallery.toggle_star(run.id, fan)
+                    await store.gallery.toggle_star(number, fan)
 
 
 async def main() -> None:
-    async with Generator(EngineSettings(), Limits()) as generator:
-        await generator.load()
-        generations = await sample(generator, SURVEYED[:31], BottomK(), range(1))
+    generations = await written_texts()
     with tempfile.TemporaryDirectory() as folder:
         async with Loopback.open(folder) as discord:
             await fill(discord, generations)
             print(f"The database has {discord.database.stat().st_size / 1e6:.0f} MB.")
             await discord.start(models=["gpt2"])
             await measure(discord)
+            discord.process.terminate()
+            await discord.process.wait()
+            async with Database.open(discord.database) as database:
+                started = time.perf_counter()
+                assert await database.scrub(give_way=lambda: False)
+                print(f"Rewriting the file: {time.perf_counter() - started:.1f} s")
 
 
 async def measure(discord: Loopback) -> None:
-    async def command(name: str, **options: str) -> Call:
+    async def command(name: str, **options: object) -> Call:
         return await (await discord.slash(name, **options)).finished()
 
     held = {
         "page": await command("gallery top", period="all time"),
-        "board": await command("explore", prompt="The robot"),
+        "100": await command("explore", user=2, prompt="A b. " * 33),
+        "1,000": await command("explore", user=3, prompt="A b. " * 330),
         "details": await (await discord.press(await command("antilang", prompt="Hello"), "Details")).finished(),
     }
 
@@ -75,8 +97,11 @@ async def measure(discord: Loopback) -> None:
             "/gallery random, with its heat map": partial(command, "gallery random"),
             "/gallery search, common": partial(command, "gallery search", text="ertodd"),
             "/gallery search, no match": partial(command, "gallery search", text="no such text"),
-            "/explore, Flip": partial(press, "board", "Flip"),
-            "/explore, Draw": partial(press, "board", "Draw"),
+            **{
+                f"/explore at {length} tokens, {label}": partial(press, length, label)
+                for length in ("100", "1,000")
+                for label in ("Flip", "Draw")
+            },
             "Analyse": partial(press, "details", "Analyse", onward=False),
         },
         rounds=15,

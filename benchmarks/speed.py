@@ -59,7 +59,7 @@ async def main(rounds: int) -> None:
             await generator.load()
             await discord.start(models=["gpt2"], device="cpu")
             await race(generator, discord, rounds)
-            await (await discord.slash("score", text="word " * 999 + "end")).finished()
+            await (await discord.slash("score", text="the " * 999 + "end")).finished()
             print(f"Peak memory, with {CROWD} at once and 1,000 tokens scored: {peak_gb(discord.process.pid):.2f} GB")
 
 

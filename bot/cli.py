@@ -11,6 +11,7 @@ from pathlib import Path
 from antilang.errors import UserError
 from antilang.render.text import visible
 from antilang.terminal.arguments import Handler, add_commands
+from antilang.terminal.output import patient_output
 from bot import operating
 from bot.config import Config, load_config
 
@@ -31,15 +32,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can encode anti-language.
     _set_up_logging(timestamps=options.command == "run")
     try:
-        asyncio.run(options.handler(load_config(options.config), options))
+        with patient_output():
+            asyncio.run(options.handler(load_config(options.config), options))
     except UserError as error:
         print(visible(str(error)), file=sys.stderr)
         return 2
     except ConnectionError as error:
         print(error, file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        return 130
+    except OSError as error:
+        print(visible(f"Cannot use {error.filename or 'standard output'}: {error.strerror}."), file=sys.stderr)
+        return 2
     return 0
 
 
@@ -78,6 +81,9 @@ def _parser() -> argparse.ArgumentParser:
     backup = command("backup", operating.backup, "Copy the database, even while the bot runs.")
     backup.add_argument("file", type=Path, metavar="FILE")
 
+    move = command("move", operating.move, "Hand the data folder over to another Discord application.")
+    move.add_argument("application", type=_number, metavar="APPLICATION_ID")
+
     reports = command("reports", operating.reports, "List the reports from DMs and from servers without the bot.")
     verdict = reports.add_mutually_exclusive_group()
     verdict.add_argument("--remove", type=_number, metavar="REPORT", help="delete the reported result")
@@ -89,5 +95,5 @@ def _parser() -> argparse.ArgumentParser:
 
 def _number(text: str) -> int:
     if not (text.isdecimal() and len(text) < 20 and 0 < int(text) < 2**63):
-        raise argparse.ArgumentTypeError("expected a number from the list that `antilang reports` prints")
+        raise argparse.ArgumentTypeError("expected a positive whole number of at most 19 digits")
     return int(text)

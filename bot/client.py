@@ -2,8 +2,6 @@
 
 import asyncio
 import gc
-import hashlib
-import json
 import logging
 import os
 import signal
@@ -14,15 +12,17 @@ from discord import InteractionType, app_commands
 from discord.ext import commands
 
 from antilang.errors import UserError
+from bot.command_sync import sync_commands
 from bot.config import Config
 from bot.service import Service
+from bot.stale_guilds import drop_stale_guilds_on_ready
 from cogs import COGS, make_app
 from cogs.ui import failures
 from cogs.ui.channels import NEEDED, keep_interaction_channels
-from cogs.ui.cog import ALWAYS_ALLOWED
+from cogs.ui.cog import OPEN_TO_BLOCKED
 from cogs.ui.confirmation import Confirmations
 from cogs.ui.context import ViewContext
-from cogs.ui.controls import Router
+from cogs.ui.controls import Access, Router
 
 log = logging.getLogger(__name__)
 
@@ -32,12 +32,12 @@ _WRONG_TOKEN = "Discord refused the token. Copy a new one from the Bot page of t
 
 class _Tree(app_commands.CommandTree["Antilang"]):
     async def interaction_check(self, interaction: discord.Interaction, /) -> bool:
-        self.client.track_answer()
         command = interaction.command
         top = command and (getattr(command, "root_parent", None) or command)
         try:
-            if not (top and top.extras.get(ALWAYS_ALLOWED)):
-                await self.client.require_unblocked(interaction)
+            await self.client.admit(
+                interaction, Access.OPEN_TO_BLOCKED if top and top.extras.get(OPEN_TO_BLOCKED) else Access.CHECKED
+            )
         except UserError as error:
             if interaction.type is InteractionType.application_command:
                 await self.client.report(interaction, error)
@@ -63,6 +63,7 @@ class Antilang(commands.AutoShardedBot):
             allowed_installs=app_commands.AppInstallationType(guild=True, user=True),
         )
         keep_interaction_channels(self)
+        drop_stale_guilds_on_ready(self)
         self.service = service
         self._app = make_app(self, service)
         self._to_add = [cog(self._app) for cog in COGS]
@@ -71,6 +72,8 @@ class Antilang(commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         """Get ready after the token is accepted and before the gateway opens, so nobody waits for a model."""
+        await self.service.guilds.claim_for(self.application_id or 0)
+        await self.service.scrubber.at_start()
         if not self.service.models.offered:
             await self.service.load_models()
             gc.freeze()  # Otherwise each full collection would walk all of torch, and stall the loop.
@@ -78,7 +81,7 @@ class Antilang(commands.AutoShardedBot):
             await self.add_cog(cog)
             for menu in cog.menus:
                 self.tree.add_command(menu)
-        await self._sync_commands()
+        await sync_commands(self, self.service.outbox)
         permissions = discord.Permissions(**dict.fromkeys(NEEDED, True))
         log.info("Models: %s", ", ".join(model.label for model in self.service.models.offered))
         log.info("Invite the bot: %s", discord.utils.oauth_url(self.application_id or 0, permissions=permissions))
@@ -88,10 +91,8 @@ class Antilang(commands.AutoShardedBot):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type in (InteractionType.component, InteractionType.modal_submit):
-            self.track_answer()
             try:
-                if not self.router.is_always_allowed(interaction):
-                    await self.require_unblocked(interaction)
+                await self.admit(interaction, self.router.access(interaction))
                 await self.router.dispatch(interaction)
             except Exception as error:  # noqa: BLE001
                 await self.report(interaction, error)
@@ -99,23 +100,27 @@ class Antilang(commands.AutoShardedBot):
     async def on_message(self, _: discord.Message, /) -> None:
         """Ignore messages. There are no text commands."""
 
-    async def require_unblocked(self, interaction: discord.Interaction) -> None:
+    async def admit(self, interaction: discord.Interaction, access: Access) -> None:
+        """Refuse a member who is blocked or past their allowance. The current task counts until it ends."""
+        task = asyncio.current_task()
+        assert task is not None
+        self._answering.add(task)
+        task.add_done_callback(self._answering.discard)
+        if access is Access.FREE:
+            return
+        end = self.service.admission.begin_interaction(interaction.user.id)
+        task.add_done_callback(lambda _: end())
         viewer = ViewContext.of(interaction, self.service).viewer
         # Whoever can lift blocks must never be locked out of doing so.
-        if not (viewer.has_bot and interaction.permissions.manage_guild):
+        if access is Access.CHECKED and not (viewer.has_bot and interaction.permissions.manage_guild):
             await self.service.blocks.require_unblocked(viewer)
 
     async def report(self, interaction: discord.Interaction, error: Exception) -> None:
-        await failures.report(interaction, ViewContext.of(interaction, self.service), error)
-
-    def track_answer(self) -> None:
-        """Have `drain` wait for the current task."""
-        if task := asyncio.current_task():
-            self._answering.add(task)
-            task.add_done_callback(self._answering.discard)
+        await failures.report(self.service, interaction, error)
 
     async def drain(self) -> None:
         """Take no new work, and give what is under way a few seconds to be saved and to say so."""
+        await self.service.scrubber.stop()
         with suppress(TimeoutError):
             async with asyncio.timeout(_DRAIN_SECONDS):
                 await asyncio.shield(self.service.admission.close())
@@ -127,14 +132,6 @@ class Antilang(commands.AutoShardedBot):
     async def close(self) -> None:
         self._app.publisher.close()
         await super().close()
-
-    async def _sync_commands(self) -> None:
-        payload = [self.application_id, *(command.to_dict(self.tree) for command in self.tree.get_commands())]
-        fingerprint = hashlib.sha256(json.dumps(payload, sort_keys=True).encode()).hexdigest()
-        if fingerprint != await self.service.outbox.synced_commands():
-            await self.tree.sync()
-            await self.service.outbox.mark_synced(fingerprint)
-            log.info("Synced the commands")
 
 
 async def serve(config: Config) -> None:

@@ -1,4 +1,4 @@
-"""`backup` and `reports`, which work beside a running bot."""
+"""The operator's commands. `backup` and `reports` work beside a running bot."""
 
 import asyncio
 from argparse import Namespace
@@ -7,12 +7,23 @@ from antilang.errors import UserError
 from antilang.render.text import one_line
 from bot import service
 from bot.config import Config
+from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL
 
 
 async def backup(config: Config, options: Namespace) -> None:
     _require_database(config)
     await asyncio.to_thread(service.backup, config.database, options.file)
     print(f"Copied {config.database} to {options.file}.")
+
+
+async def move(config: Config, options: Namespace) -> None:
+    _require_database(config)
+    async with service.Service.open(config) as opened:
+        await opened.guilds.move_to(options.application)
+    print(
+        f"The data now belongs to application {options.application}. Once that bot has started, "
+        f"any server that does not add it within {KEPT_DAYS_AFTER_REMOVAL} days has its data erased."
+    )
 
 
 async def reports(config: Config, options: Namespace) -> None:

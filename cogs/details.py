@@ -25,7 +25,7 @@ from cogs.ui.confirmation import confirmation
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_block, code_span, excerpt, table
-from cogs.ui.reply import Reply, compose, think_privately
+from cogs.ui.reply import Reply, think_privately
 from cogs.ui.widgets import button, choice, menu
 
 _PAGE = 25
@@ -42,35 +42,35 @@ class DetailsCog(Cog):
     async def details(self, interaction: discord.Interaction, run_id: int) -> None:
         context, run = await self.open_run(interaction, run_id)
         await think_privately(interaction)
-        await (await compose(details_view, run, context)).show(interaction)
+        await self.show_view(interaction, details_view, run, context)
 
     @control("details_page")
     async def turn_page(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, start: int
     ) -> None:
         context, run = await self._reopen(interaction, run_id, origin_message_id)
-        await (await compose(details_view, run, context, position, start)).show(interaction)
+        await self.show_view(interaction, details_view, run, context, position, start)
 
     @control("inspect")
     async def inspect(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int
     ) -> None:
         context, run = await self._reopen(interaction, run_id, origin_message_id)
-        await (await compose(token_view, run, context, position, choice(interaction))).show(interaction)
+        await self.show_view(interaction, token_view, run, context, position, choice(interaction))
 
     @control("pick_branch")
     async def pick(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, index: int
     ) -> None:
         context, run = await self._reopen(interaction, run_id, origin_message_id)
-        await (await compose(token_view, run, context, position, index, choice(interaction))).show(interaction)
+        await self.show_view(interaction, token_view, run, context, position, index, choice(interaction))
 
     @control("analyse")
     async def analyse(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, start: int
     ) -> None:
         context, run = await self._reopen(interaction, run_id, origin_message_id)
-        await (await compose(analysis_view, run, context, position, start)).show(interaction)
+        await self.show_view(interaction, analysis_view, run, context, position, start)
 
     @control("continue")
     async def go_on(self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int) -> None:
@@ -97,7 +97,7 @@ class DetailsCog(Cog):
         context, run = await self.open_run(interaction, run_id, origin_message_id)
         context.require_files()
         await think_privately(interaction)
-        await (await compose(_files_view, run, context)).show(interaction)
+        await self.show_view(interaction, _files_view, run, context)
 
     @control("ask_delete")
     async def ask_delete(self, interaction: discord.Interaction, run_id: int) -> None:

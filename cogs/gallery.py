@@ -1,5 +1,6 @@
 """`/gallery` and stars. Browsing is private, so that a withdrawn or deleted result lingers in no channel."""
 
+import asyncio
 from typing import Literal
 
 import discord
@@ -23,7 +24,7 @@ from cogs.ui.cog import Cog
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_span
-from cogs.ui.reply import Reply, compose, think_privately
+from cogs.ui.reply import Reply, think_privately
 from cogs.ui.widgets import button, page_buttons
 
 _EMPTY = "Nothing here yet. Make something with /antilang, and press Share."
@@ -90,7 +91,9 @@ class GalleryCog(Cog):
     async def suggest(self, interaction: discord.Interaction, typed: str) -> list[Choice[str]]:
         context = self.context(interaction)
         runs = await self.service.gallery.suggest(context.viewer, typed, 10) if context.viewer.has_bot else []
-        return [Choice(name=clip(f"#{run.id} {_name(run, context)}", 50), value=str(run.id)) for run in runs]
+        # Not on the worker: suggestions cannot be deferred, so they cannot wait for a turn.
+        names = await asyncio.to_thread(lambda: [clip(f"#{run.id} {_name(run, context)}", 50) for run in runs])
+        return [Choice(name=name, value=str(run.id)) for name, run in zip(names, runs, strict=True)]
 
     @control("open")
     async def open(self, interaction: discord.Interaction, run_id: int) -> None:
@@ -112,7 +115,7 @@ class GalleryCog(Cog):
     async def star_in_gallery(self, interaction: discord.Interaction, run_id: int, at_random: bool) -> None:
         await interaction.response.defer()
         run, _ = await self._toggle_star(interaction, run_id)
-        await (await compose(find_view, run, self.context(interaction), at_random=at_random)).show(interaction)
+        await self.show_view(interaction, find_view, run, self.context(interaction), at_random=at_random)
 
     @control("post_star")
     async def star_post(self, interaction: discord.Interaction, run_id: int, _post_id: int) -> None:
@@ -134,25 +137,28 @@ class GalleryCog(Cog):
     async def _show_run(self, interaction: discord.Interaction, run_id: int) -> None:
         context, run = await self.open_run(interaction, run_id)
         await think_privately(interaction)
-        await (await compose(find_view, run, context)).show(interaction)
+        await self.show_view(interaction, find_view, run, context)
 
     async def _show_listing(
         self, interaction: discord.Interaction, listing: Listing, number: int, query: str = ""
     ) -> None:
         context = await self._browse(interaction, anywhere=listing is Listing.MINE)
         page = await self.service.gallery.page(context.viewer, listing, number, query)
-        await (await compose(listing_view, page, listing, number, query, context)).show(interaction)
+        await self.show_view(interaction, listing_view, page, listing, number, query, context)
 
     async def _show_random(self, interaction: discord.Interaction) -> None:
         context = await self._browse(interaction)
         run = await self.service.gallery.random(context.viewer)
-        reply = await compose(find_view, run, context, at_random=True) if run else Reply(_EMPTY)
-        await reply.show(interaction)
+        await (
+            self.show_view(interaction, find_view, run, context, at_random=True)
+            if run
+            else Reply(_EMPTY).show(interaction)
+        )
 
     async def _show_leaders(self, interaction: discord.Interaction, number: int) -> None:
         context = await self._browse(interaction)
         page = await self.service.gallery.leaders(context.viewer, number)
-        await (await compose(_leaders_view, page, number, context)).show(interaction)
+        await self.show_view(interaction, _leaders_view, page, number, context)
 
     async def _browse(self, interaction: discord.Interaction, *, anywhere: bool = False) -> ViewContext:
         """Acknowledge so that a command opens a private message, and a button turns the page in it."""

@@ -134,8 +134,10 @@ async def carry_out_removal(cog: Cog, context: ViewContext, subject: Subject, *,
     viewer = context.viewer
     post_ids = await cog.service.moderation.remove(viewer, subject, block=block)
     mask = cog.service.guilds.mask(viewer.guild_id, age_restricted=False)
-    moderator = captions.member(viewer.user_id, viewer.name, mask, linked=True)
-    author = captions.member(subject.author_id, subject.author_name, mask, linked=True)
+    people = (viewer.user_id, viewer.name), (subject.author_id, subject.author_name)
+    moderator, author = await cog.service.worker.run(
+        viewer.group, lambda: [captions.member(user_id, name, mask, linked=True) for user_id, name in people]
+    )
     ending = ", and blocked them." if block else "."
     await cog.service.outbox.add_note(viewer.guild_id or 0, f"{moderator} removed {subject.label} by {author}{ending}")
     left = await cog.publisher.take_down(post_ids)

@@ -7,9 +7,9 @@ from antilang.render.odds import count
 from bot.domain.explorations import KEPT_DAYS
 from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL
 from bot.domain.moderation import REPORT_KEPT_DAYS
-from cogs.ui.cog import ALWAYS_ALLOWED, Cog
+from cogs.ui.cog import OPEN_TO_BLOCKED, Cog
 from cogs.ui.confirmation import confirmation
-from cogs.ui.controls import control
+from cogs.ui.controls import Access, control
 from cogs.ui.reply import Reply, think_privately
 
 _ABOUT = f"""\
@@ -39,7 +39,7 @@ class PrivacyCog(Cog):
     """A member reads, exports and erases their data."""
 
     privacy = app_commands.Group(
-        name="privacy", description="What the bot keeps about you", extras={ALWAYS_ALLOWED: True}
+        name="privacy", description="What the bot keeps about you", extras={OPEN_TO_BLOCKED: True}
     )
 
     @privacy.command()
@@ -53,20 +53,21 @@ class PrivacyCog(Cog):
         """Get all of your data as a file."""
         context = self.context(interaction)
         context.require_files()
-        await think_privately(interaction)
-        runs = await self.service.privacy.count_runs(interaction.user.id)
-        await Reply(f"Your data, with {count(runs, 'result')}, follows as JSON in a zip file.").show(interaction)
-        async for name, data in self.service.privacy.export(
-            interaction.user.id, context.mask, interaction.filesize_limit
-        ):
-            await Reply().file(name, data).send_ephemeral(interaction)
+        with self.service.admission.exporting(interaction.user.id):
+            await think_privately(interaction)
+            runs = await self.service.privacy.count_runs(interaction.user.id)
+            await Reply(f"Your data, with {count(runs, 'result')}, follows as JSON in a zip file.").show(interaction)
+            async for name, data in self.service.privacy.export(
+                context.viewer, context.mask, interaction.filesize_limit
+            ):
+                await Reply().file(name, data).send_ephemeral(interaction)
 
     @privacy.command()
     async def delete(self, interaction: discord.Interaction) -> None:
         """Erase all of your data."""
         await confirmation(_WARNING, "Erase everything", PrivacyCog.erase.id()).send_ephemeral(interaction)
 
-    @control("erase", always_allowed=True)
+    @control("erase", access=Access.OPEN_TO_BLOCKED)
     async def erase(self, interaction: discord.Interaction) -> None:
         await Reply("Erasing…").show(interaction)
         left = await self.publisher.take_down(await self.service.privacy.erase(interaction.user.id))

@@ -8,7 +8,7 @@ from discord import ButtonStyle, app_commands
 from antilang.errors import UserError
 from antilang.render.odds import count
 from antilang.render.text import one_line
-from bot.domain.moderation import MAX_REASON_CHARS, Report
+from bot.domain.moderation import MAX_REASON_CHARS, Report, Subject
 from bot.safety.masking import Mask
 from bot.service.access import can_read_report
 from bot.service.reports import PAGE_REPORTS
@@ -19,7 +19,7 @@ from cogs.ui.confirmation import confirmation
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import clip_for_block, code_block, code_span, small
-from cogs.ui.reply import Reply, compose, think_privately
+from cogs.ui.reply import Reply, think_privately
 from cogs.ui.widgets import button, page_buttons
 
 _SHOWN_CHARS = 250
@@ -31,8 +31,8 @@ class ReportsCog(Cog):
     """Moderators read and close reports."""
 
     @app_commands.command()
-    @app_commands.guild_only()
-    @app_commands.guild_install()
+    @app_commands.allowed_contexts(guilds=True, dms=False, private_channels=False)
+    @app_commands.allowed_installs(guilds=True, users=False)
     @app_commands.default_permissions(manage_messages=True)
     async def reports(self, interaction: discord.Interaction) -> None:
         """The reports that are waiting for a moderator."""
@@ -54,9 +54,8 @@ class ReportsCog(Cog):
     async def ask_block(self, interaction: discord.Interaction, report_id: int) -> None:
         context = self.context(interaction)
         subject = (await self.service.reports.for_moderator(context.viewer, report_id)).subject
-        author = captions.member(subject.author_id, subject.author_name, context.mask, linked=True)
-        question = f"Remove this and block {author}?\n{small(BLOCKING_EXPLAINED)}"
-        await confirmation(question, "Remove and block", ReportsCog.block.id(report_id)).send_ephemeral(interaction)
+        await think_privately(interaction)
+        await self.show_view(interaction, _block_view, report_id, subject, context)
 
     @control("block")
     async def block(self, interaction: discord.Interaction, report_id: int) -> None:
@@ -84,7 +83,7 @@ class ReportsCog(Cog):
         if not can_read_report(report, context.viewer):
             raise UserError(_AGE_RESTRICTED)
         await think_privately(interaction)
-        await (await compose(_unmasked_view, report, context)).show(interaction)
+        await self.show_view(interaction, _unmasked_view, report, context)
 
     async def _begin_closing(
         self, interaction: discord.Interaction, report_id: int, post_id: int
@@ -103,7 +102,7 @@ class ReportsCog(Cog):
     async def _show_page(self, interaction: discord.Interaction, number: int, news: str = "") -> None:
         context = self.context(interaction)
         reports, number, total = await self.service.reports.page(context.viewer, number)
-        await (await compose(reports_view, reports, number, total, news, context)).show(interaction)
+        await self.show_view(interaction, reports_view, reports, number, total, news, context)
 
 
 def reports_view(reports: Sequence[Report], number: int, total: int, news: str, context: ViewContext) -> Reply:
@@ -139,6 +138,12 @@ def add_report(
         button("Dismiss all by this reporter", ReportsCog.dismiss_all.id(report.id, post_id)),
         button("Show unmasked", ReportsCog.reveal.id(report.id)) if readable and text != report.text else None,
     )
+
+
+def _block_view(report_id: int, subject: Subject, context: ViewContext) -> Reply:
+    author = captions.member(subject.author_id, subject.author_name, context.mask, linked=True)
+    question = f"Remove this and block {author}?\n{small(BLOCKING_EXPLAINED)}"
+    return confirmation(question, "Remove and block", ReportsCog.block.id(report_id))
 
 
 def _unmasked_view(report: Report, context: ViewContext) -> Reply:

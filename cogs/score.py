@@ -2,12 +2,14 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 import discord
 from discord import app_commands
 
 from antilang.generation import Generation
 from antilang.render import wording
+from antilang.render.canvas import Picture
 from antilang.render.decoding import decode_masked
 from antilang.render.heatmap import PAGE, heat_map
 from antilang.render.odds import count, odds
@@ -17,9 +19,13 @@ from cogs.ui.cog import App, Cog
 from cogs.ui.context import ViewContext
 from cogs.ui.markdown import code_block, code_span, excerpt, small
 from cogs.ui.options import ModelName, Text, offers_models, unquote
-from cogs.ui.reply import Reply, compose
+from cogs.ui.reading import code_blocks, texts_in
+from cogs.ui.reply import Reply
 
 _MOST_IMAGES = 10
+
+_RESULT = re.compile(r"```\n((?:(?!```).)*)\n```\n(?:[^\n]* gave a typical token here|Typical token:)", re.DOTALL)
+"""A result's text, known by the line under it, since a forward does not say who wrote it."""
 
 
 class ScoreCog(Cog):
@@ -39,10 +45,9 @@ class ScoreCog(Cog):
         await self._score(interaction, unquote(text), model, private=private)
 
     async def score_message(self, interaction: discord.Interaction, message: discord.Message) -> None:
-        text = _text_of(message)
-        if message.author == interaction.client.user and (block := re.search("```\n(.*?)\n```", text, re.DOTALL)):
-            text = block[1]  # A result's text, and not the words around it.
-        await self._score(interaction, text, None, private=True)
+        await self._score(
+            interaction, text_to_score(message, own=message.author == self.client.user), None, private=True
+        )
 
     async def _score(self, interaction: discord.Interaction, text: str, model: str | None, *, private: bool) -> None:
         context = self.context(interaction)
@@ -52,18 +57,28 @@ class ScoreCog(Cog):
             await answer.screen([generation])
             active.require_wanted()
             await answer.register()
-        await answer.send(await compose(score_view, generation, context, public=not answer.private))
+        run, group = self.service.worker.run, context.viewer.group
+        size = max(PAGE, math.ceil(len(generation.tokens) / _MOST_IMAGES))
+        starts = range(0, len(generation.tokens) if context.can_attach else 0, size)
+        # One image a turn: ten at once would hold everyone else up.
+        pictures = [await run(group, heat_map, [generation], context.mask, start, size) for start in starts]
+        await answer.send(await run(group, score_view, generation, pictures, context, public=not answer.private))
 
 
-def _text_of(message: discord.Message) -> str:
-    """Return what a message says, wherever it keeps that: content, a forward, an embed or a text component."""
-    texts = [message.content, *(snapshot.content for snapshot in message.message_snapshots)]
-    texts += [embed.description or "" for embed in message.embeds]
-    texts += [item.content for item in message.components if isinstance(item, discord.TextDisplay)]
-    return next(filter(None, texts), "")
+def text_to_score(message: discord.Message, *, own: bool) -> str:
+    """Return a message's visible text, forwards included. Of one of the bot's results, take the text alone."""
+    texts: list[str | None] = []
+    sources: list[discord.Message | discord.MessageSnapshot] = [message, *message.message_snapshots]
+    for source in sources:
+        texts.append(source.content)
+        for embed in source.embeds:
+            texts += [embed.title, embed.description, *(part for f in embed.fields for part in (f.name, f.value))]
+        texts += texts_in(source.components)
+    text = "\n".join(filter(None, texts))
+    return "\n\n".join(_RESULT.findall(text) or (code_blocks(text)[:1] if own else ())) or text
 
 
-def score_view(generation: Generation, context: ViewContext, *, public: bool) -> Reply:
+def score_view(generation: Generation, pictures: Sequence[Picture], context: ViewContext, *, public: bool) -> Reply:
     surprise, logprob = wording.most_surprising(generation, context.mask)
     reply, length = Reply(), len(generation.tokens)
     reply.text(
@@ -72,8 +87,7 @@ def score_view(generation: Generation, context: ViewContext, *, public: bool) ->
         f"Most surprising: {code_span(surprise, 40)}, **{odds(logprob)}**",
         *map(small, wording.backoff_notes(token.backoff for token in generation.tokens)),
     )
-    if context.can_attach:
-        size = max(PAGE, math.ceil(length / _MOST_IMAGES))
-        reply.pictures(*(heat_map([generation], context.mask, start, size) for start in range(0, length, size)))
+    if pictures:
+        reply.pictures(*pictures)
     reply.text(small(f"{count(length, 'token')} · {generation.model.label} · not stored"))
     return add_public_footer(reply, context) if public else reply

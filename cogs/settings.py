@@ -20,7 +20,7 @@ from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_span
 from cogs.ui.options import Count, ModelName, offers_models
-from cogs.ui.reply import Reply, compose, think_privately
+from cogs.ui.reply import Reply, think_privately
 from cogs.ui.widgets import button, page_buttons
 
 
@@ -31,8 +31,8 @@ class SettingsCog(Cog):
         name="settings",
         description="Set the bot up for this server",
         default_permissions=discord.Permissions(manage_guild=True),
-        allowed_contexts=app_commands.AppCommandContext(guild=True),
-        allowed_installs=app_commands.AppInstallationType(guild=True),
+        allowed_contexts=app_commands.AppCommandContext(guild=True, dm_channel=False, private_channel=False),
+        allowed_installs=app_commands.AppInstallationType(guild=True, user=False),
     )
 
     def interaction_check(self, interaction: discord.Interaction) -> bool:
@@ -129,9 +129,7 @@ class SettingsCog(Cog):
         if lift:
             await self.service.blocks.lift(interaction.guild_id, lift)
         page = await self.service.blocks.page(interaction.guild_id, number)
-        await (await compose(_blocks_view, page, number, "The block is lifted." if lift else "", context)).show(
-            interaction
-        )
+        await self.show_view(interaction, _blocks_view, page, number, "The block is lifted." if lift else "", context)
 
     async def _change(self, interaction: discord.Interaction, **changes: Any) -> None:  # noqa: ANN401
         async with self._saving(interaction) as guild_id:

@@ -1,12 +1,16 @@
 """What happens without a member: noticing removals, retrying posts, and erasing old data."""
 
 import logging
+from contextlib import suppress
 
 import discord
 from discord.ext import tasks
 
+from bot.domain.runs import ProgressMessage
 from cogs.ui.channels import is_age_restricted
 from cogs.ui.cog import Cog
+from cogs.ui.failures import NETWORK_ERRORS
+from cogs.ui.reply import Reply
 
 log = logging.getLogger(__name__)
 
@@ -16,6 +20,10 @@ _NAMES_A_SWEEP = 100
 class UpkeepCog(Cog):
     """Listens for changes to servers and channels, and sweeps every 15 minutes."""
 
+    async def cog_load(self) -> None:
+        # Read before the gateway opens, while none of them can be this process's own.
+        self._cut_off = await self.service.outbox.unfinished()
+
     async def cog_unload(self) -> None:
         self.sweep.cancel()
 
@@ -23,6 +31,8 @@ class UpkeepCog(Cog):
     async def on_ready(self) -> None:
         if not self.sweep.is_running():
             self.sweep.start()
+        while self._cut_off:
+            await self._mend(self._cut_off.pop())
 
     @tasks.loop(minutes=15)
     async def sweep(self) -> None:
@@ -32,6 +42,7 @@ class UpkeepCog(Cog):
             await self.service.privacy.sweep()
             await self.publisher.withdraw_exposed_reports()
             await self.publisher.sync_all_soon()
+            await self.service.scrubber.if_it_is_time()
             await self._look_up_names()
         except Exception:
             log.exception("The sweep failed, and will run again")
@@ -66,6 +77,18 @@ class UpkeepCog(Cog):
     @Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
         await self.service.outbox.deleted_in_discord(event.message_ids)
+
+    async def _mend(self, message: ProgressMessage) -> None:
+        """Replace the "Working" that a crash left: by the interaction's token while that lasts, or else as the bot."""
+        notice = Reply("The bot was restarted before it finished this. Please ask again.")
+        try:
+            await notice.replace_by_token(self.client, message.token, message.message_id)
+        except NETWORK_ERRORS:
+            if message.public:
+                channel = self.client.get_partial_messageable(message.channel_id)
+                with suppress(*NETWORK_ERRORS):
+                    await notice.replace(channel.get_partial_message(message.message_id))
+        await self.service.outbox.forget_progress(message.message_id)
 
     async def _after_permissions_changed(self, guild: discord.Guild) -> None:
         """A reports channel may have become public, or the bot may have got a permission back."""

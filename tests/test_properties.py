@@ -14,6 +14,7 @@ from antilang.distribution import Candidate, Distribution
 from antilang.generation import MAX_SEED
 from antilang.render import export
 from antilang.render.decoding import unmasked
+from antilang.render.heatmap import heat_map
 from antilang.samplers import BottomK, Normal
 from bot.domain.community import Listing, Page
 from bot.domain.explorations import Exploration
@@ -61,7 +62,7 @@ def messages(model, token_ids, prompt, paired):
         details_view(run, context, paired, last - last % 25),
         token_view(run, context, paired, last, token_ids[0]),
         analysis_view(run, context, paired, 0),
-        score_view(generation, context, public=True),
+        score_view(generation, [heat_map([generation], context.mask)], context, public=True),
         explore_view(
             Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), context
         ),

@@ -1,4 +1,8 @@
 import json
+import os
+import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -97,3 +101,40 @@ def test_analyse_sorts_the_published_sample(antilang, sample):
 )
 def test_bad_input_is_named(antilang, arguments, cause):
     assert cause in antilang(*arguments, status=2)
+
+
+@pytest.mark.parametrize("option", ["--output", "--image", "--config"])
+def test_a_file_name_that_is_too_long_is_named(antilang, option):
+    assert "File name too long" in antilang("generate", "The", "--model", "toy", option, "x" * 300, status=2)
+
+
+def test_a_huge_report_number_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        main(["reports", "--remove", "9" * 30])
+    assert "at most 19 digits" in capsys.readouterr().err
+
+
+COMMAND = [sys.executable, "-m", "bot", "generate", "The robot", "--output", "out.txt"]
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+@pytest.mark.parametrize("failure", ["closed pipe", "full disk"])
+def test_the_output_file_is_saved_whatever_becomes_of_standard_output(form, failure):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with Path("/dev/full").open("w") as full, os.fdopen(writing, "w") as closed:
+        stdout = full if failure == "full disk" else closed
+        command = [*COMMAND, "--model", "toy", *form]
+        done = subprocess.run(command, stdout=stdout, stderr=subprocess.PIPE, text=True, check=False)
+    told = (2, "Cannot use standard output: No space left on device.\n") if failure == "full disk" else (0, "")
+    assert (done.returncode, done.stderr) == told
+    assert len(Path("out.txt").read_text().split()) > 30
+
+
+@pytest.mark.parametrize("importing", ["pydantic", "torch"])
+def test_an_early_ctrl_c_ends_it_quietly(importing):
+    with subprocess.Popen([COMMAND[0], "-X", "importtime", *COMMAND[1:]], stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if importing in line)
+        process.send_signal(signal.SIGINT)
+        rest = process.stderr.read()
+    assert (process.returncode, "Traceback" in rest) == (130, False)

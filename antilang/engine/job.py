@@ -10,19 +10,29 @@ from antilang.errors import UserError
 from antilang.generation import Finish, Generation, Request
 from antilang.samplers import Normal
 
+_ROOM_TO_RESUME = 128
+"""How many tokens a text can grow by before its kept cache is too small."""
+
 
 class Job:
     """Submitted requests: watch their progress, or await their result."""
 
-    def __init__(self, model: Model, requests: Iterable[Request], group: Hashable) -> None:
+    def __init__(self, model: Model, requests: Iterable[Request], group: Hashable, resume_key: Hashable = None) -> None:
         self.model = model
         self.group = group
         self.sequences = [Sequence(model, request) for request in requests]
-        self.cache_bytes = model.cache_bytes_per_token * sum(s.request.length for s in self.sequences)
+        self.resume_key = resume_key
+        if resume_key is not None:
+            context = self.sequences[0].context
+            context.capacity = min(context.capacity + _ROOM_TO_RESUME, model.info.context_length)
         self.stop_reason: Finish | None = None
         self._failed = False
         self._ended = asyncio.Event()
         self._stepped = asyncio.Event()
+
+    @property
+    def cache_bytes(self) -> int:
+        return self.model.cache_bytes_per_token * sum(sequence.context.capacity for sequence in self.sequences)
 
     @property
     def done(self) -> bool:

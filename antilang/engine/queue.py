@@ -27,10 +27,12 @@ class FairQueue(Generic[_T]):
     def add(self, group: Hashable, item: _T) -> None:
         self._groups.setdefault(group, deque()).append(item)
 
-    def pop(self) -> _T:
-        """Take out the item whose turn it is."""
-        group, items = next(iter(self._groups.items()))
-        self.remove(group, item := items[0])
+    def groups(self) -> list[Hashable]:
+        return list(self._groups)
+
+    def pop(self, group: Hashable) -> _T:
+        """Take out a group's first item."""
+        self.remove(group, item := self._groups[group][0])
         return item
 
     def remove(self, group: Hashable, item: _T) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable, Hashable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from antilang.engine.batch import Batch
 from antilang.engine.job import Job
 from antilang.engine.loading import load_models
 from antilang.engine.models.interface import Model
@@ -21,14 +22,11 @@ log = logging.getLogger(__name__)
 
 _T = TypeVar("_T")
 
-_PLACES_PER_FREE_PLACE = 3
-"""A group may hold this many places in the queue for each that is still free, so no group can take them all."""
-
 _PREFILL_TOKENS_A_STEP = 4 * PREFILL_CHUNK
 """The most prompt tokens in one step, which bounds how long Stop and shutdown wait."""
 
 _PREFILL_PACE = 8
-"""Tokens a step, on average, at which a long prompt is prefilled while other sequences decode."""
+"""Tokens a step, on average, at which all long prompts together are prefilled while other sequences decode."""
 
 _IDLE_LOOP_SECONDS = 0.005
 """An event loop that comes round faster than this has no backlog."""
@@ -44,8 +42,7 @@ class Scheduler:
         self.models = {model.info.name: model for model in models}
         self._settings = settings
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="model")
-        self._waiting: FairQueue[Job] = FairQueue()
-        self._running: list[Job] = []
+        self._batch = Batch(settings)
         self._other_work: FairQueue[Callable[[], Awaitable[None]]] = FairQueue()
         self._stepping: asyncio.Task[None] | None = None
         self._closing = False
@@ -58,21 +55,15 @@ class Scheduler:
     @property
     def backlog(self) -> tuple[int, int]:
         """How many jobs are running, and how many wait."""
-        return len(self._running), len(self._waiting)
+        return len(self._batch.running), len(self._batch.waiting)
 
-    def submit(self, requests: tuple[Request, ...], group: Hashable = None) -> Job:
+    def submit(self, requests: tuple[Request, ...], group: Hashable = None, resume_key: Hashable = None) -> Job:
         """Queue requests for one model as one job, or refuse at once."""
         if self._closing:
             raise UserError("The bot is restarting. Try again in a minute.")
-        waiting, limit = len(self._waiting), self._settings.max_waiting
-        if self._waiting.count(group) >= _PLACES_PER_FREE_PLACE * (limit - waiting):
-            raise UserError(
-                f"The bot is busy: {waiting:,} requests are waiting, of at most {limit:,} "
-                "for all servers together. Try again in a minute."
-            )
-        job = Job(self.models[requests[0].model.name], requests, group)
-        self._waiting.add(group, job)
-        self._admit()
+        self._batch.require_place(group)
+        job = Job(self.models[requests[0].model.name], requests, group, resume_key)
+        self._batch.add(job)
         self._wake()
         return job
 
@@ -95,21 +86,21 @@ class Scheduler:
 
     def place(self, job: Job) -> int | None:
         """Return a waiting job's place in the queue, from 1."""
-        return next((place for place, other in enumerate(self._waiting, 1) if other is job), None)
+        return next((place for place, other in enumerate(self._batch.waiting, 1) if other is job), None)
 
     def stop(self, job: Job, reason: Finish = Finish.STOPPED) -> None:
         """End a job with what it has: now if it waits, or after the step under way."""
         if job.done or job.stop_reason:
             return
         job.stop_reason = reason
-        if job not in self._running:
-            self._waiting.remove(job.group, job)
+        if job not in self._batch.running:
+            self._batch.remove_waiting(job)
             job.end()
 
     async def stop_all(self) -> None:
         """Refuse new jobs, and end the others with what they have. Other work still runs."""
         self._closing = True
-        jobs = [*self._waiting, *self._running]
+        jobs = [*self._batch.waiting, *self._batch.running]
         for job in jobs:
             self.stop(job, Finish.SHUTDOWN)
         for job in jobs:
@@ -126,33 +117,24 @@ class Scheduler:
             self._stepping = asyncio.create_task(self._run(), name="engine steps")
 
     async def _run(self) -> None:
-        sharing = TimeSharing()
-        while self._running or self._other_work:
+        # The worker is shared by time and not by steps, or whoever takes long steps would set everyone's pace.
+        among_models, among_groups = TimeSharing(), TimeSharing()
+        while self._batch.running or self._other_work:
             await _let_the_loop_catch_up()
-            # Models share the worker by time and not by steps, or a large one would set everyone's pace.
             takers: list[Model | None] = [None] if self._other_work else []
-            with sharing.turn([*takers, *(job.model for job in self._running)]) as model:
-                await (self._step(model) if model else self._other_work.pop()())
-            for job in self._running:
-                if not job.done and (job.stop_reason or all(s.finish for s in job.sequences)):
-                    job.end()
-            self._running = [job for job in self._running if not job.done]
-            self._admit()
-            for job in (*self._running, *self._waiting):
+            with among_models.turn([*takers, *(job.model for job in self._batch.running)]) as model:
+                if model:
+                    await self._step(model)
+                else:
+                    with among_groups.turn(self._other_work.groups()) as group:
+                        await self._other_work.pop(group)()
+            self._batch.end_finished()
+            self._batch.refill()
+            for job in (*self._batch.running, *self._batch.waiting):
                 job.notify()
 
-    def _admit(self) -> None:
-        while job := next(iter(self._waiting), None):
-            batch = [*self._running, job]
-            if self._running and (
-                sum(len(each.sequences) for each in batch) > self._settings.max_batch
-                or sum(each.cache_bytes for each in batch) > self._settings.cache_mb * 2**20
-            ):
-                return
-            self._running.append(self._waiting.pop())
-
     async def _step(self, model: Model) -> None:
-        jobs = [job for job in self._running if job.model is model]
+        jobs = [job for job in self._batch.running if job.model is model]
         sequences = _pick([sequence for job in jobs for sequence in job.sequences if not sequence.finish])
         try:
             await asyncio.get_running_loop().run_in_executor(self._worker, step, model, sequences)
@@ -179,11 +161,14 @@ def _pick(sequences: list[Sequence]) -> list[Sequence]:
     """Choose a step's sequences: all that decode, and those in prefill whose turn it is."""
     picked = [sequence for sequence in sequences if sequence.next_size == 1]
     any_decoding, room = bool(picked), _PREFILL_TOKENS_A_STEP
+    long_prompts = sum(sequence.next_size > _PREFILL_PACE for sequence in sequences)
     # A first chunk goes before a later one, so that a short prompt never queues behind long ones.
-    for sequence in sorted((s for s in sequences if s.next_size > 1), key=lambda s: s.context.end > 0):
+    for sequence in sorted(
+        (s for s in sequences if s.next_size > 1), key=lambda s: (s.context.end > 0, s.steps_to_skip, s.next_size)
+    ):
         sequence.steps_to_skip -= 1
         if sequence.next_size <= room and (sequence.steps_to_skip <= 0 or not any_decoding):
             room -= sequence.next_size
-            sequence.steps_to_skip = sequence.next_size // _PREFILL_PACE
+            sequence.steps_to_skip = sequence.next_size // _PREFILL_PACE * long_prompts
             picked.append(sequence)
     return picked

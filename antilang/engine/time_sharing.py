@@ -1,11 +1,11 @@
 """Sharing one thread by time."""
 
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
-_T = TypeVar("_T", bound=Hashable)
+_T = TypeVar("_T")
 
 
 class TimeSharing:
@@ -15,7 +15,7 @@ class TimeSharing:
     """
 
     def __init__(self) -> None:
-        self._used: dict[Hashable, float] = {}
+        self._used: dict[object, float] = {}
         self._clock = 0.0
 
     @contextmanager
@@ -27,4 +27,5 @@ class TimeSharing:
         try:
             yield chosen
         finally:
+            self._used = {each: used for each, used in self._used.items() if used >= self._clock or each in waiting}
             self._used[chosen] = self._clock + time.perf_counter() - started

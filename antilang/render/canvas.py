@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import groupby
+from threading import Lock
 from typing import Literal
 
+from cachetools import LRUCache, cached
 from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
@@ -25,8 +27,14 @@ BLUE = "#5b9cf0"
 LIGHT_BLUE = "#9cc2ff"
 ORANGE = "#ffa42e"
 
+_Run = tuple[str, ImageFont.FreeTypeFont | None, int]
+"""Part of a line, its font and its width. ↵ has no font."""
+
 _RETURN = "↵"
 _RADIUS = 10
+_CACHE_BYTES = 8 * 2**20
+_MOST_CHARACTERS = 200
+"""More than fit on a line, unless they have no width."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,31 +87,45 @@ class Canvas:
 
 
 def measure(text: str, size: int = TYPE, *, bold: bool = False) -> int:
-    return _glyphs(text, size, bold).width
+    return sum(width for _, _, width in _runs(text, size, bold)) + 1
 
 
 def fit(text: str, width: int, size: int = TYPE, *, bold: bool = False, keep_end: bool = False) -> str:
     """Shorten text until it fits a width in pixels."""
-    shown, length = text, len(text)
-    while length and (actual := measure(shown, size, bold=bold)) > width:
+    length = min(len(text), _MOST_CHARACTERS)
+    while True:
+        shown = text if length == len(text) else "…" + text[len(text) - length :] if keep_end else text[:length] + "…"
+        if not length or (actual := measure(shown, size, bold=bold)) <= width:
+            return shown
         length = min(length - 1, length * width // actual)
-        shown = "…" + text[len(text) - length :] if keep_end else text[:length] + "…"
-    return shown
 
 
-@lru_cache(maxsize=2048)
-def _glyphs(text: str, size: int, bold: bool) -> Image.Image:
-    """Draw a line of text as a stencil. A character that no font has is spelled out, never left as a box."""
+def _runs_bytes(runs: list[_Run]) -> int:
+    return 200 + sum(150 + 8 * len(text) for text, _, _ in runs)
+
+
+@cached(LRUCache(_CACHE_BYTES, _runs_bytes), lock=Lock())
+def _runs(text: str, size: int, bold: bool) -> list[_Run]:
+    """Split a line by font, and give each part's width. A character that no font has is spelled out."""
     text = "".join(c if c == _RETURN or _face_for(c) else escape(c) for c in text)
     runs = [
         (run, _font(face, size, bold) if face else None)
         for face, characters in groupby(text, _face_for)
         for run in (["".join(characters)] if face else characters)
     ]
-    widths = [round(font.getlength(run)) if font else size * 3 // 4 for run, font in runs]
-    stencil = Image.new("L", (sum(widths) + 1, size * 3 // 2))
+    return [(run, font, round(font.getlength(run)) if font else size * 3 // 4) for run, font in runs]
+
+
+def _image_bytes(image: Image.Image) -> int:
+    return 1000 + image.width * image.height
+
+
+@cached(LRUCache(_CACHE_BYTES, _image_bytes), lock=Lock())
+def _glyphs(text: str, size: int, bold: bool) -> Image.Image:
+    """Draw a line of text as a stencil."""
+    stencil = Image.new("L", (measure(text, size, bold=bold), size * 3 // 2))
     draw, x, baseline = ImageDraw.Draw(stencil), 0, size * 11 // 10
-    for (run, font), width in zip(runs, widths, strict=True):
+    for run, font, width in _runs(text, size, bold):
         if font:
             draw.text((x, baseline), run, 255, font, anchor="ls")
         else:
@@ -119,13 +141,14 @@ def _draw_return(draw: ImageDraw.ImageDraw, x: int, baseline: int, unit: float) 
     draw.polygon([(x + unit, y), (x + 6 * unit, y - 4 * unit), (x + 6 * unit, y + 4 * unit)], 255)
 
 
-@lru_cache(maxsize=512)
+@cached(LRUCache(_CACHE_BYTES, _image_bytes), lock=Lock())
 def _rounded(width: int, height: int) -> Image.Image:
     large = Image.new("L", (width * 3, height * 3))
     ImageDraw.Draw(large).rounded_rectangle((0, 0, large.width - 1, large.height - 1), _RADIUS * 3, 255)
     return large.reduce(3)
 
 
+@lru_cache(maxsize=8192)
 def _face_for(character: str) -> str | None:
     return next((face for face in _faces() if ord(character) in _coverage(face)), None)
 

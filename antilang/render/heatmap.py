@@ -83,7 +83,9 @@ def _items(generation: Generation, decoded: MaskedText, start: int, size: int) -
     spaced = lead.endswith(" ")
     for index, text, logprob in chips(generation, decoded):
         if start <= index < start + size:
-            label = re.sub("^ +| +$", lambda run: "␣" * len(run[0]), one_line(text.removeprefix(" ") or text))
+            label = re.sub(
+                "^ +| +$", lambda run: "␣" * len(run[0]), one_line(clip(text.removeprefix(" ") or text, 200))
+            )
             if measure(label) <= 1:
                 label = "".join(map(escape, label))
             gap = _WORD_GAP if spaced or text.startswith(" ") else _TOKEN_GAP

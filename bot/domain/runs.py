@@ -58,3 +58,14 @@ class Run:
     share: Share | None = None
     author_name: str = ""
     flagged: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class ProgressMessage:
+    """A reply that says "Working", and what is needed to edit it from another process."""
+
+    message_id: int
+    guild_id: int | None
+    channel_id: int
+    public: bool
+    token: str

@@ -20,6 +20,8 @@ from bot.service.publicity import Publicity
 from bot.service.reports import ReportService
 from bot.service.runs import RunService
 from bot.service.screen import Classifier, Screen
+from bot.service.scrubbing import Scrubber
+from bot.service.turns import Worker
 from bot.store import Store, backup
 from bot.store.database import Database
 
@@ -33,17 +35,19 @@ class Service:
         self.config = config
         self.guilds = GuildService(store, config.limits)
         self.admission = Admission(generator, self.guilds, config.max_per_member)
+        self.worker = Worker(generator)
         self.models = ModelService(generator, self.guilds)
-        self.screen = Screen(generator, self.guilds, enabled=config.screen, classifier=classifier)
+        self.screen = Screen(self.worker, self.guilds, enabled=config.screen, classifier=classifier)
         self.publicity = Publicity(store, self.guilds, self.screen)
         self.runs = RunService(store, self.models)
-        self.explorer = ExploreService(store, self.models, self.admission)
+        self.explorer = ExploreService(store, self.models, self.admission, self.worker)
         self.gallery = GalleryService(store, self.runs, self.guilds, self.screen)
         self.reports = ReportService(store, self.runs, self.guilds)
         self.blocks = BlockService(store, self.admission)
         self.moderation = ModerationService(store, self.blocks)
         self.outbox = Outbox(store, self.guilds)
-        self.privacy = PrivacyService(store, self.admission, self.guilds)
+        self.privacy = PrivacyService(store, self.admission, self.guilds, self.worker)
+        self.scrubber = Scrubber(store, self.admission)
 
     @classmethod
     @asynccontextmanager

@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -14,6 +15,9 @@ from bot.domain.viewer import Viewer
 from bot.errors import ErasedError
 from bot.service.guilds import GuildService
 from bot.service.screen import refuse_self_harm
+
+_BESIDE_JOBS = 2
+"""How many commands and presses a member may have under way, beyond the most jobs that they may have."""
 
 _CUT_OFF = {
     Finish.STOPPED: "Stopped before there was anything to show.",
@@ -48,13 +52,15 @@ class ActiveJob:
 
 
 class Admission:
-    """Starts and stops members' jobs, and refuses those past a member's limit or a server's cooldown."""
+    """Holds each member to their allowance, which covers all that they ask for, and starts and stops their jobs."""
 
     def __init__(self, generator: Generator, guilds: GuildService, max_per_member: int) -> None:
         self._generator = generator
         self._guilds = guilds
         self._max_per_member = max_per_member
         self._active: dict[int, ActiveJob] = {}
+        self._interactions: Counter[int] = Counter()
+        self._exporting: set[int] = set()
         self._cooling: dict[tuple[int | None, int], float] = {}
 
     @property
@@ -66,21 +72,50 @@ class Admission:
         """Refuse new jobs, and end the others with what they have."""
         await self._generator.stop_all()
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._interactions
+
+    def begin_interaction(self, user_id: int) -> Callable[[], None]:
+        """Count a command or press against the member's allowance, or refuse it. Call the result once answered."""
+        if self._interactions[user_id] >= self._max_per_member + _BESIDE_JOBS:
+            raise UserError("You have too many things under way at once. Wait for one to finish, and try again.")
+        self._interactions[user_id] += 1
+
+        def end() -> None:
+            self._interactions -= Counter([user_id])
+
+        return end
+
+    @contextmanager
+    def exporting(self, user_id: int) -> Iterator[None]:
+        """Hold one of the member's places for long work."""
+        if user_id in self._exporting:
+            raise UserError("Your export is already on its way.")
+        self._require_place(user_id)
+        self._exporting.add(user_id)
+        try:
+            yield
+        finally:
+            self._exporting.remove(user_id)
+
     @contextmanager
     def admit(
-        self, key: int, member: Viewer, requests: Sequence[Request], *, cooldown: bool = True
+        self,
+        key: int,
+        member: Viewer,
+        requests: Sequence[Request],
+        *,
+        cooldown: bool = True,
+        resume_key: Hashable = None,
     ) -> Iterator[ActiveJob]:
         """Start a job, or refuse at once. However the block is left, the job ends and the member's slot is free."""
         refuse_self_harm(requests[0])
-        limit = self._max_per_member
-        if sum(not active.job.done for active in self._held_by(member.user_id)) >= limit:
-            raise UserError(
-                f"You already have {limit} unfinished requests, which is the limit. Wait for one, or press Stop."
-            )
+        self._require_place(member.user_id)
         seconds = self._guilds.settings(member.guild_id).cooldown if cooldown else 0
         if seconds:
             self._check_cooldown(member, seconds)
-        job = self._generator.submit(requests, member.group)
+        job = self._generator.submit(requests, member.group, resume_key)
         if seconds:
             self._cooling[member.guild_id, member.user_id] = time.monotonic() + seconds
         self._active[key] = active = ActiveJob(key, member, job)
@@ -108,8 +143,12 @@ class Admission:
                 active.discarded = True
                 self._generator.stop(active.job)
 
-    def _held_by(self, user_id: int) -> list[ActiveJob]:
-        return [active for active in self._active.values() if active.member.user_id == user_id]
+    def _require_place(self, user_id: int) -> None:
+        jobs = sum(active.member.user_id == user_id and not active.job.done for active in self._active.values())
+        if jobs + (user_id in self._exporting) >= (limit := self._max_per_member):
+            raise UserError(
+                f"You already have {limit} unfinished requests, which is the limit. Wait for one, or press Stop."
+            )
 
     def _check_cooldown(self, member: Viewer, seconds: int) -> None:
         now = time.monotonic()

@@ -1,6 +1,8 @@
 """A member's data as zip files, each under an upload limit."""
 
 import io
+import json
+from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from antilang.render import export
@@ -24,13 +26,16 @@ class Archive:
         self._begin()
         self._zip.writestr("account.json", to_json({key: _masked(value, mask) for key, value in account.items()}))
 
-    def add(self, run: Run) -> tuple[str, bytes] | None:
-        """Add a run. If it might not have fitted, return the name and bytes of the part that is now full."""
-        text, full = to_json(_run_record(run, self._mask)), None
-        if self._buffer.tell() + len(text) + _ENTRY_BYTES * (len(self._zip.filelist) + 1) > self._limit:
-            full = self.close()
-            self._begin()
-        self._zip.writestr(f"runs/{run.id}.json", text)
+    def add_all(self, runs: Iterable[Run]) -> list[tuple[str, bytes]]:
+        """Add runs, and return the name and bytes of each part that this filled."""
+        full = []
+        for run in runs:
+            # Not indented: that takes Python's JSON encoder five times as long.
+            text = json.dumps(_run_record(run, self._mask), allow_nan=False)
+            if self._buffer.tell() + len(text) + _ENTRY_BYTES * (len(self._zip.filelist) + 1) > self._limit:
+                full.append(self.close())
+                self._begin()
+            self._zip.writestr(f"runs/{run.id}.json", text)
         return full
 
     def close(self) -> tuple[str, bytes]:

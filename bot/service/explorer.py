@@ -1,7 +1,6 @@
 """`/explore`: the member is the sampler."""
 
-import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -15,6 +14,7 @@ from bot.domain.runs import Origin, RunRequest
 from bot.domain.viewer import Viewer
 from bot.service.admission import ActiveJob, Admission
 from bot.service.models import ModelService
+from bot.service.turns import Worker
 from bot.store import Store
 
 _WRITE_ON_TOKENS = 25
@@ -23,10 +23,11 @@ _WRITE_ON_TOKENS = 25
 class ExploreService:
     """Keeps each exploration's state, and makes its moves."""
 
-    def __init__(self, store: Store, models: ModelService, admission: Admission) -> None:
+    def __init__(self, store: Store, models: ModelService, admission: Admission, worker: Worker) -> None:
         self._store = store
         self._models = models
         self._admission = admission
+        self._worker = worker
         self._moving: set[int] = set()
 
     def first_request(self, member: Viewer, prompt: str, sampler: Normal, model: str | None) -> Request:
@@ -37,7 +38,7 @@ class ExploreService:
     async def begin(self, active: ActiveJob, *, private: bool) -> tuple[Exploration, Distribution]:
         (generation,) = await active.result(whole=True)
         state = await self._store.explorations.add(active.member, generation.request, private=private)
-        return state, await _distribution(active, state)
+        return state, await self._distribution(active, state)
 
     async def make_private(self, state: Exploration) -> Exploration:
         await self._store.explorations.update(state := replace(state, private=True))
@@ -70,12 +71,13 @@ class ExploreService:
         self, key: int, member: Viewer, old: Exploration, new: Exploration
     ) -> tuple[Exploration, Distribution]:
         """Work out the distribution in a new state, and save that state only if that worked."""
-        with self._admission.admit(key, member, [self._models.checked(new.lookahead)], cooldown=False) as active:
+        request = self._models.checked(new.lookahead)
+        with self._admission.admit(key, member, [request], cooldown=False, resume_key=resume_key(member)) as active:
             await active.result(whole=True)
             if new != old:
                 new = replace(new, revision=old.revision + 1)
                 await self._store.explorations.update(new)
-            return new, await _distribution(active, new)
+            return new, await self._distribution(active, new)
 
     def picked(self, state: Exploration, token_id: int) -> Exploration:
         if not 0 <= token_id < state.request.model.size:
@@ -86,7 +88,7 @@ class ExploreService:
     async def drawn(self, key: int, member: Viewer, state: Exploration) -> Exploration:
         """Let the sampler pick. Where it ends the text, the end-of-text token is the pick."""
         request = self._models.checked(replace(state.lookahead, seed=new_seed(), max_new_tokens=1))
-        with self._admission.admit(key, member, [request], cooldown=False) as active:
+        with self._admission.admit(key, member, [request], cooldown=False, resume_key=resume_key(member)) as active:
             (generation,) = await active.result(whole=True)
         return self.picked(state, generation.ids[0] if generation.tokens else request.model.end_id or 0)
 
@@ -101,10 +103,14 @@ class ExploreService:
     async def close(self, state: Exploration) -> None:
         await self._store.explorations.delete(state.id)
 
+    async def _distribution(self, active: ActiveJob, state: Exploration) -> Distribution:
+        return await self._worker.run(active.member.group, active.job.next_distribution, state.sampler)
+
+
+def resume_key(member: Viewer) -> Hashable:
+    """Name the attention cache that a member's steps pass on. With one each, nobody can crowd out the others'."""
+    return "explore", member.user_id
+
 
 def _with_picks(state: Exploration, picks: tuple[int, ...]) -> Exploration:
     return replace(state, request=replace(state.request, chosen=picks))
-
-
-async def _distribution(active: ActiveJob, state: Exploration) -> Distribution:
-    return await asyncio.to_thread(active.job.next_distribution, state.sampler)

@@ -12,6 +12,7 @@ from bot.service.guilds import GuildService
 from bot.service.rates import Rate
 from bot.service.runs import RunService
 from bot.service.screen import Screen, Verdict, texts_of
+from bot.service.turns import Turns
 from bot.store import Store
 
 PAGE_RUNS = 5
@@ -34,6 +35,7 @@ class GalleryService:
         self._runs = runs
         self._guilds = guilds
         self._screen = screen
+        self._searching = Turns()
         self._member_rate = Rate(60 * 60)
         self._run_rate = Rate(24 * 60 * 60)
 
@@ -90,26 +92,30 @@ class GalleryService:
 
     async def page(self, viewer: Viewer, listing: Listing, number: int, query: str = "") -> Page[Run]:
         window = PAGE_RUNS + 1, number * PAGE_RUNS
-        if listing is Listing.MINE:
-            ids = await self._store.runs.ids_by(viewer.user_id, *window)
-        else:
-            ids = await self._store.gallery.listed(viewer, listing, well_formed(query), *window)
-        return Page(await self._runs.visible(viewer, ids[:PAGE_RUNS]), len(ids) > PAGE_RUNS)
+        async with self._searching.take(viewer.group):
+            if listing is Listing.MINE:
+                ids = await self._store.runs.ids_by(viewer.user_id, *window)
+            else:
+                ids = await self._store.gallery.listed(viewer, listing, well_formed(query), *window)
+            return Page(await self._runs.visible(viewer, ids[:PAGE_RUNS]), len(ids) > PAGE_RUNS)
 
     async def random(self, viewer: Viewer) -> Run | None:
-        return next(iter(await self._runs.visible(viewer, await self._store.gallery.random(viewer))), None)
+        async with self._searching.take(viewer.group):
+            return next(iter(await self._runs.visible(viewer, await self._store.gallery.random(viewer))), None)
 
     async def suggest(self, viewer: Viewer, typed: str, limit: int) -> list[Run]:
         """Find shares by the start of their number, or else by their words."""
-        typed = well_formed(typed).strip().removeprefix("#")
-        if typed.isdecimal():
-            ids = await self._store.gallery.numbered(viewer, typed, limit)
-        else:
-            ids = await self._store.gallery.listed(viewer, Listing.SEARCH if typed else Listing.NEW, typed, limit, 0)
-        return await self._runs.visible(viewer, ids)
+        typed, gallery = well_formed(typed).strip().removeprefix("#"), self._store.gallery
+        async with self._searching.take(viewer.group):
+            if typed.isdecimal():
+                ids = await gallery.numbered(viewer, typed, limit)
+            else:
+                ids = await gallery.listed(viewer, Listing.SEARCH if typed else Listing.NEW, typed, limit, 0)
+            return await self._runs.visible(viewer, ids)
 
     async def leaders(self, viewer: Viewer, number: int) -> Page[Leader]:
-        leaders = await self._store.gallery.leaders(viewer, PAGE_LEADERS + 1, number * PAGE_LEADERS)
+        async with self._searching.take(viewer.group):
+            leaders = await self._store.gallery.leaders(viewer, PAGE_LEADERS + 1, number * PAGE_LEADERS)
         return Page(leaders[:PAGE_LEADERS], len(leaders) > PAGE_LEADERS)
 
     def _require_allowance(self, viewer: Viewer, run: Run) -> None:

@@ -1,15 +1,20 @@
 """Servers: their settings, and whether the bot is still in them."""
 
 import asyncio
+import logging
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
 from antilang.errors import UserError
 from antilang.settings import Limits
-from bot.domain.guilds import MASKED_WORD_LENGTHS, MAX_MASKED_WORDS, GuildSettings
+from bot.domain.guilds import KEPT_DAYS_AFTER_REMOVAL, MASKED_WORD_LENGTHS, MAX_MASKED_WORDS, GuildSettings
 from bot.safety.masking import Mask, bare_word
 from bot.store import Store
+
+log = logging.getLogger(__name__)
+
+_APPLICATION = "application id"
 
 
 class GuildService:
@@ -47,7 +52,7 @@ class GuildService:
     async def unmask_words(self, guild_id: int, words: Sequence[str]) -> None:
         """Show words: take them off the server's own list, and allow those that are on the built-in one."""
         old, words = self.settings(guild_id), [*map(bare_word, words)]
-        built_in = [word for word in words if Mask()(word) != word]
+        built_in = await asyncio.to_thread(lambda: [word for word in words if Mask()(word) != word])
         if not set(words) <= {*built_in, *map(bare_word, old.masked_words)}:
             raise UserError("Not all of those words are masked here, so nothing was changed.")
         masked = tuple(word for word in old.masked_words if bare_word(word) not in words)
@@ -84,18 +89,39 @@ class GuildService:
             if getattr(self.settings(guild_id), name) == channel_id:
                 await self.change(guild_id, **{name: None})
 
+    async def claim_for(self, application_id: int) -> None:
+        """Tie the database to the first application that uses it, and refuse any other.
+
+        Another bot is in other servers, so it would take all of this one's for removed, and erase them.
+        """
+        owner = await self._store.meta.get(_APPLICATION)
+        if owner is None:
+            await self.move_to(application_id)
+        elif owner != str(application_id):
+            raise UserError(
+                f"This data folder belongs to the Discord application {owner}, but the token is for {application_id}. "
+                "Use that application's token, or another folder. "
+                f"To hand the data over: antilang move {application_id}"
+            )
+
+    async def move_to(self, application_id: int) -> None:
+        await self._store.meta.set(_APPLICATION, str(application_id))
+
     async def reconcile_guilds(self, guild_ids: Collection[int]) -> None:
         """Record that the bot is in these servers and no others, whatever happened while it was offline."""
-        await self._store.guilds.mark_removed(await self._store.guilds.present() - set(guild_ids))
+        for guild_id in await self._store.guilds.present() - set(guild_ids):
+            await self.left(guild_id)
         await self._store.guilds.mark_present(guild_ids)
 
     async def joined(self, guild_id: int) -> None:
         await self._store.guilds.mark_present([guild_id])
 
     async def left(self, guild_id: int) -> None:
-        await self._store.guilds.mark_removed([guild_id])
+        await self._store.guilds.mark_removed(guild_id)
+        log.info("No longer in server %d. Its data will be erased in %d days.", guild_id, KEPT_DAYS_AFTER_REMOVAL)
 
     async def erase_removed_before(self, moment: int) -> None:
         for guild_id in await self._store.guilds.removed_before(moment):
             await self._store.erasure.guild(guild_id)
             self._settings.pop(guild_id, None)
+            log.info("Erased the data of server %d", guild_id)

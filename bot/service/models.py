@@ -12,6 +12,9 @@ from bot.domain.runs import RunRequest
 from bot.domain.viewer import Viewer
 from bot.service.guilds import GuildService
 
+MAX_SCORED_CHARS = 4000
+"""As much as the longest Discord message."""
+
 
 class ModelService:
     """Turns a member's options into checked requests. Nothing here runs a model or waits."""
@@ -55,6 +58,8 @@ class ModelService:
         return RunRequest(requests, private)
 
     def scoring(self, member: Viewer, text: str, model: str | None) -> Request:
+        if len(text) > MAX_SCORED_CHARS:
+            raise UserError(f"The text has {len(text):,} characters. The limit for scoring is {MAX_SCORED_CHARS:,}.")
         return self._generator.scoring(self.choose(member, model), text)
 
     def checked(self, request: Request) -> Request:

@@ -1,10 +1,12 @@
 """What the bot has yet to do in Discord: posts to send, edit and delete, and its list of commands."""
 
 from collections.abc import Collection
+from contextlib import suppress
 
 from bot.domain.community import Post
 from bot.domain.moderation import Report
-from bot.domain.runs import Run
+from bot.domain.runs import ProgressMessage, Run
+from bot.errors import StorageError
 from bot.service.guilds import GuildService
 from bot.store import Store
 
@@ -76,6 +78,18 @@ class Outbox:
 
     async def redraw_gallery(self, guild_id: int) -> None:
         await self._store.posts.redraw(guild_id)
+
+    async def note_progress(self, message: ProgressMessage) -> None:
+        """Remember a reply that says "Working". A job does not fail for want of this."""
+        with suppress(StorageError):
+            await self._store.progress.add(message)
+
+    async def forget_progress(self, message_id: int) -> None:
+        with suppress(StorageError):
+            await self._store.progress.remove(message_id)
+
+    async def unfinished(self) -> list[ProgressMessage]:
+        return await self._store.progress.all()
 
     async def synced_commands(self) -> str | None:
         """Return the fingerprint of the commands as Discord last got them."""

@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
-from functools import partial
+
+from cachetools import LRUCache
 
 from antilang.errors import UserError
 from antilang.generation import Generation, Request
-from antilang.generator import Generator
 from bot.domain.viewer import Viewer
 from bot.errors import SelfHarmError
 from bot.safety.passages import passages
 from bot.safety.self_harm import mentions_self_harm
 from bot.service.guilds import GuildService
+from bot.service.turns import Worker
 
 log = logging.getLogger(__name__)
 
@@ -47,26 +48,26 @@ class Screen:
     """Runs the slur list and the classifier, off the event loop."""
 
     def __init__(
-        self, generator: Generator, guilds: GuildService, *, enabled: bool, classifier: Classifier | None = None
+        self, worker: Worker, guilds: GuildService, *, enabled: bool, classifier: Classifier | None = None
     ) -> None:
-        self._generator = generator
+        self._worker = worker
         self._guilds = guilds
         self._enabled = enabled
         self._classifier = classifier
-        self._scores: dict[int, float] = {}
+        self._scores: LRUCache[int, float] = LRUCache(_REMEMBERED_SCORES)
         """By a passage's hash, so that no text is kept. Each step of `/explore` repeats all but the last."""
 
     async def load(self) -> None:
         if self._enabled and self._classifier is None:
             try:
-                self._classifier = await self._generator.run_between_steps(_load_classifier)
+                self._classifier = await self._worker.run(None, _load_classifier)
             except UserError as error:
                 log.warning("%s Until a restart loads it, every result is private and nothing can be shared.", error)
 
     async def withhold_self_harm(self, member: Viewer, generations: Sequence[Generation]) -> None:
         """Raise if the model wrote about self-harm. No setting turns this off."""
         texts = texts_of(generations)
-        if await self._generator.run_between_steps(lambda: any(map(mentions_self_harm, texts)), member.group):
+        if await self._worker.run(member.group, lambda: any(map(mentions_self_harm, texts))):
             raise SelfHarmError(typed=False)
 
     async def check(self, member: Viewer, texts: Sequence[str], *, age_restricted: bool) -> Verdict:
@@ -74,7 +75,7 @@ class Screen:
         mask = self._guilds.mask(member.guild_id, age_restricted=age_restricted)
         if not (self._enabled and mask.enabled):
             return Verdict.PASSED
-        if await self._generator.run_between_steps(lambda: any(map(mask.finds_slur, texts)), member.group):
+        if await self._worker.run(member.group, lambda: any(map(mask.finds_slur, texts))):
             return Verdict.FLAGGED
         if self._classifier is None:
             return Verdict.UNCHECKED
@@ -83,12 +84,10 @@ class Screen:
             return Verdict.FLAGGED
         for batch in _batches([passage for passage in parts if hash(passage) not in self._scores]):
             try:
-                scores = await self._generator.run_between_steps(partial(self._classifier, batch), member.group)
+                scores = await self._worker.run(member.group, self._classifier, batch)
             except Exception:
                 log.exception("The screen failed")
                 return Verdict.UNCHECKED
-            if len(self._scores) > _REMEMBERED_SCORES:
-                self._scores.clear()
             self._scores.update(zip(map(hash, batch), scores, strict=True))
             if max(scores) >= THRESHOLD:
                 return Verdict.FLAGGED

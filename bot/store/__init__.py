@@ -10,6 +10,7 @@ from bot.store.guilds import GuildStore
 from bot.store.messages import PublicMessageStore
 from bot.store.meta import MetaStore
 from bot.store.posts import PostStore
+from bot.store.progress import ProgressStore
 from bot.store.reports import ReportStore
 from bot.store.requests import RequestStore
 from bot.store.runs import RunStore
@@ -30,8 +31,10 @@ class Store:
         self.explorations = ExplorationStore(database, self.requests)
         self.messages = PublicMessageStore(database)
         self.blocks = BlockStore(database)
+        self.progress = ProgressStore(database)
         # After the others: their deletions queue posts, which erasing a server must then drop.
         self.posts = PostStore(database)
         self.guilds = GuildStore(database)
         self.all = [store for store in vars(self).values() if isinstance(store, TableStore)]
         self.erasure = Erasure(database, self.all)
+        self.database = database

@@ -1,4 +1,4 @@
-"""Every deletion of a member's text, so that its messages leave Discord and its bytes leave the file."""
+"""The deletions that also take messages out of Discord."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -7,7 +7,6 @@ from bot.domain.moderation import Subject
 from bot.store.base import TableStore
 from bot.store.database import Database
 
-_SCRUB_DUE = "scrub due"
 _ORPHANS = "SELECT id FROM posts WHERE run_id IS NULL AND report_id IS NULL AND note IS NULL"
 _WITHOUT_MODERATORS = "coalesce(guild_id, 0) NOT IN (SELECT id FROM guilds WHERE removed_at IS NULL)"
 
@@ -64,31 +63,9 @@ class Erasure:
     async def guild(self, guild_id: int) -> None:
         await self._delete(*(sql for store in self._stores for sql in store.erase_guild), id=guild_id)
 
-    async def scrub(self) -> None:
-        """Rewrite the file if an erasure asked for it.
-
-        `secure_delete` blanks a deleted row, but not the copies that SQLite left behind when it moved the row
-        between pages.
-        """
-        due = await self._database.read.value("SELECT value FROM meta WHERE key = ?", (_SCRUB_DUE,))
-        if due:
-            await self._database.write("VACUUM")
-            await self._database.write("DELETE FROM meta WHERE key = ? AND value = ?", (_SCRUB_DUE, due))
-
-    async def empty_log(self) -> bool:
-        """Truncate the write-ahead log, which keeps old pages. Return False if a reader prevented it."""
-        (row,) = await self._database.write("PRAGMA wal_checkpoint(TRUNCATE)")
-        return not row["busy"]
-
     async def _delete(self, *statements: str, **parameters: object) -> list[int]:
         async with self._database.transaction() as queries:
             before = set(await queries.column(_ORPHANS))
-            deleted = [await queries.run(f"{statement} RETURNING 1", parameters) for statement in statements]
-            if any(deleted):
-                # Stored with the deletion, so that a crash cannot skip the scrub.
-                await queries.run(
-                    "INSERT INTO meta VALUES (?, 1) ON CONFLICT DO UPDATE SET value = value + 1", (_SCRUB_DUE,)
-                )
-            orphans = [post_id for post_id in await queries.column(_ORPHANS) if post_id not in before]
-        await self.empty_log()
-        return orphans
+            for statement in statements:
+                await queries.run(statement, parameters)
+            return [post_id for post_id in await queries.column(_ORPHANS) if post_id not in before]

@@ -43,11 +43,9 @@ class GuildStore(TableStore):
             (json.dumps(list(guild_ids)),),
         )
 
-    async def mark_removed(self, guild_ids: Collection[int]) -> None:
+    async def mark_removed(self, guild_id: int) -> None:
         await self._database.write(
-            """UPDATE guilds SET removed_at = unixepoch()
-            WHERE removed_at IS NULL AND id IN (SELECT value FROM json_each(?))""",
-            (json.dumps(list(guild_ids)),),
+            "UPDATE guilds SET removed_at = unixepoch() WHERE removed_at IS NULL AND id = ?", (guild_id,)
         )
 
     async def removed_before(self, moment: int) -> list[int]:

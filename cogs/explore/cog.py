@@ -19,6 +19,7 @@ from antilang.render.odds import count, odds, percent
 from antilang.render.text import clip, clip_start, visible
 from antilang.samplers import Normal
 from bot.domain.explorations import Exploration
+from bot.service.explorer import resume_key
 from cogs.explore import chart
 from cogs.moderation import add_public_footer
 from cogs.ui import options
@@ -28,7 +29,7 @@ from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_block, small
 from cogs.ui.options import ModelName, Temperature, Text, TopK, TopP, offers_models, unquote
-from cogs.ui.reply import Reply, compose
+from cogs.ui.reply import Reply
 from cogs.ui.widgets import answers, button, choice, field, menu, show_form
 
 
@@ -44,7 +45,11 @@ async def begin(
     """Open a new exploration, as the answer to an interaction."""
     context, service = cog.context(interaction), cog.service
     request = service.explorer.first_request(context.viewer, prompt, sampler, model)
-    async with cog.delivery.working(interaction, context, [request], private=private) as (active, answer):
+    key = resume_key(context.viewer)
+    async with cog.delivery.working(interaction, context, [request], private=private, resume_key=key) as (
+        active,
+        answer,
+    ):
         await answer.screen(await active.result(whole=True))
         state, distribution = await service.explorer.begin(active, private=answer.private)
         await answer.register(state.id)
@@ -54,7 +59,9 @@ async def begin(
 async def _show(answer: Answer, state: Exploration, distribution: Distribution) -> None:
     if answer.private and not state.private:
         state = await answer.service.explorer.make_private(state)
-    await answer.send(await compose(explore_view, state, distribution, answer.context))
+    await answer.send(
+        await answer.service.worker.run(answer.context.viewer.group, explore_view, state, distribution, answer.context)
+    )
 
 
 class ExploreCog(Cog):

@@ -1,7 +1,8 @@
 """The base of every feature's cog."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import ParamSpec
 
 import discord
 from discord import app_commands
@@ -13,8 +14,11 @@ from bot.service import Service
 from cogs.ui.context import ViewContext
 from cogs.ui.delivery import Delivery
 from cogs.ui.publisher import Publisher
+from cogs.ui.reply import Reply
 
-ALWAYS_ALLOWED = "always allowed"
+_P = ParamSpec("_P")
+
+OPEN_TO_BLOCKED = "open to blocked members"
 """In the `extras` of a command or group: it works even for a member who is blocked."""
 
 
@@ -42,6 +46,13 @@ class Cog(commands.Cog):
 
     def context(self, interaction: discord.Interaction, origin_message_id: int = 0) -> ViewContext:
         return ViewContext.of(interaction, self.service, origin_message_id)
+
+    async def show_view(
+        self, interaction: discord.Interaction, view: Callable[_P, Reply], /, *args: _P.args, **kwargs: _P.kwargs
+    ) -> None:
+        """Lay out a view in its server's turn, off the event loop, and show it as the answer."""
+        group = self.context(interaction).viewer.group
+        await (await self.service.worker.run(group, view, *args, **kwargs)).show(interaction)
 
     async def open_run(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int = 0

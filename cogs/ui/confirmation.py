@@ -3,7 +3,7 @@
 import discord
 from discord import ButtonStyle
 
-from cogs.ui.controls import control
+from cogs.ui.controls import Access, control
 from cogs.ui.reply import Reply
 from cogs.ui.widgets import Button, button
 
@@ -11,7 +11,7 @@ from cogs.ui.widgets import Button, button
 class Confirmations:
     """Owns the Cancel button that every confirmation has."""
 
-    @control("cancel", always_allowed=True)
+    @control("cancel", access=Access.FREE)
     async def cancel(self, interaction: discord.Interaction) -> None:
         await Reply("Cancelled. Nothing has changed.").show(interaction)
 

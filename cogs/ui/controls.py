@@ -6,6 +6,7 @@ a `DynamicItem`, this covers forms too, and lets every failure reach the one err
 
 import inspect
 from collections.abc import Awaitable, Callable, Iterable
+from enum import Enum, auto
 from typing import Any, Concatenate, Generic, ParamSpec, cast
 
 import discord
@@ -15,6 +16,15 @@ from antilang.errors import UserError
 _P = ParamSpec("_P")
 
 _RETIRED = "This control no longer does anything. Please run the command again."
+
+
+class Access(Enum):
+    """Which checks a press must pass."""
+
+    CHECKED = auto()
+    OPEN_TO_BLOCKED = auto()
+    FREE = auto()
+    """Neither a block nor the member's allowance applies. For controls that only end something."""
 
 
 class Control(Generic[_P]):
@@ -28,10 +38,10 @@ class Control(Generic[_P]):
         name: str,
         handler: Callable[Concatenate[Any, discord.Interaction, _P], Awaitable[None]],
         *,
-        always_allowed: bool,
+        access: Access,
     ) -> None:
         self.name = name
-        self.always_allowed = always_allowed
+        self.access = access
         self._handler: Callable[..., Awaitable[None]] = handler
         self.signature = inspect.Signature(list(inspect.signature(handler).parameters.values())[2:])
 
@@ -56,14 +66,13 @@ class Control(Generic[_P]):
 def control(
     name: str,
     *,
-    always_allowed: bool = False,
+    access: Access = Access.CHECKED,
 ) -> Callable[[Callable[Concatenate[Any, discord.Interaction, _P], Awaitable[None]]], Control[_P]]:
     """Declare a method as a control's handler.
 
-    Posted messages carry the name and the arguments, so neither may change once released. An `always_allowed`
-    control works even for a member who is blocked.
+    Posted messages carry the name and the arguments, so neither may change once released.
     """
-    return lambda handler: Control(name, handler, always_allowed=always_allowed)
+    return lambda handler: Control(name, handler, access=access)
 
 
 class Router:
@@ -77,9 +86,9 @@ class Router:
                     raise TypeError(f"Two controls are named {found.name!r}.")
                 self.controls[found.name] = found, owner
 
-    def is_always_allowed(self, interaction: discord.Interaction) -> bool:
+    def access(self, interaction: discord.Interaction) -> Access:
         name, _ = _parse(interaction)
-        return name in self.controls and self.controls[name][0].always_allowed
+        return self.controls[name][0].access if name in self.controls else Access.CHECKED
 
     async def dispatch(self, interaction: discord.Interaction) -> None:
         name, parts = _parse(interaction)

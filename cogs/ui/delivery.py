@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Hashable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
@@ -10,7 +10,7 @@ import discord
 from discord import ButtonStyle
 
 from antilang.generation import Finish, Generation, Request
-from bot.domain.runs import Run, RunRequest
+from bot.domain.runs import ProgressMessage, Run, RunRequest
 from bot.errors import StorageError
 from bot.service import Service
 from bot.service.admission import ActiveJob
@@ -18,9 +18,9 @@ from bot.service.publicity import KeptPrivate
 from cogs.ui.answer import Answer
 from cogs.ui.cards import add_texts
 from cogs.ui.context import ViewContext
-from cogs.ui.controls import control
+from cogs.ui.controls import Access, control
 from cogs.ui.failures import EXPIRED, NETWORK_ERRORS, is_blocked
-from cogs.ui.reply import Reply, compose, note_public_thinking
+from cogs.ui.reply import Reply, note_public_thinking
 from cogs.ui.widgets import button
 
 QUIET_SECONDS = 1.5
@@ -51,23 +51,26 @@ class Delivery:
         *,
         private: bool,
         in_place: bool = False,
+        resume_key: Hashable = None,
     ) -> AsyncIterator[tuple[ActiveJob, Answer]]:
         """Start a job and show its progress. The block awaits it; no progress edit lands after the block.
 
         Admission comes first, because a public "thinking" cannot become a private refusal. `in_place` finishes
         something already begun: there is no cooldown, and the pressed message stays until the result replaces it.
         """
-        with self._service.admission.admit(interaction.id, context.viewer, requests, cooldown=not in_place) as active:
+        admit = self._service.admission.admit
+        with admit(interaction.id, context.viewer, requests, cooldown=not in_place, resume_key=resume_key) as active:
             if in_place:
                 await interaction.response.defer()
-                answer = Answer.in_place(self._service, interaction, context, private=private)
+                answer, message = Answer.in_place(self._service, interaction, context, private=private), None
             else:
-                answer = await self._acknowledge(interaction, context, private=private)
-            watching = asyncio.create_task(self._watch(interaction, active, quietly=in_place))
+                answer, message = await self._acknowledge(interaction, context, private=private)
+            watching = asyncio.create_task(self._watch(interaction, active, message))
             try:
                 yield active, answer
             finally:
-                await watching
+                if await watching and message:
+                    await self._service.outbox.forget_progress(message.message_id)
 
     async def deliver(
         self, interaction: discord.Interaction, context: ViewContext, asked: RunRequest, *, in_place: bool = False
@@ -85,9 +88,11 @@ class Delivery:
             except StorageError as error:
                 if not answer.private:
                     answer.reason = KeptPrivate.NOT_STORED
-                card = await compose(_unsaved_view, generations, context, str(error))
+                card = await self._service.worker.run(
+                    context.viewer.group, _unsaved_view, generations, context, str(error)
+                )
             else:
-                card = await compose(self._result_view, run, context)
+                card = await self._service.worker.run(context.viewer.group, self._result_view, run, context)
         try:
             await answer.send(card)
         except discord.HTTPException as error:
@@ -98,33 +103,46 @@ class Delivery:
             notice = Reply("Discord's time for this reply ran out. The result is in /gallery mine.")
             await notice.replace(channel.get_partial_message(answer.public_message_id))
 
-    @control("stop")
+    @control("stop", access=Access.FREE)
     async def stop(self, interaction: discord.Interaction, key: int) -> None:
         self._service.admission.stop(key, interaction.user.id)
         await interaction.response.defer()
 
-    async def _acknowledge(self, interaction: discord.Interaction, context: ViewContext, *, private: bool) -> Answer:
+    async def _acknowledge(
+        self, interaction: discord.Interaction, context: ViewContext, *, private: bool
+    ) -> tuple[Answer, ProgressMessage]:
         reason = None if private else self._service.publicity.claim_place(context.viewer)
         private = private or reason is not None
         response = await interaction.response.defer(ephemeral=private, thinking=True)
         assert response is not None
         # Discord forces a user-installed app's reply to be private where the server says so.
-        if private or response.is_ephemeral():
-            return Answer(self._service, interaction, context, None, reason)
-        note_public_thinking(interaction)
-        return Answer(self._service, interaction, context, response.message_id)
+        public = not (private or response.is_ephemeral())
+        if public:
+            note_public_thinking(interaction)
+        viewer, message_id = context.viewer, response.message_id or 0
+        return (
+            Answer(self._service, interaction, context, message_id if public else None, reason),
+            ProgressMessage(message_id, viewer.guild_id, viewer.channel_id, public, interaction.token),
+        )
 
-    async def _watch(self, interaction: discord.Interaction, active: ActiveJob, *, quietly: bool) -> None:
-        """Show progress. Each edit waits for the last and shows the newest state, so slow edits never pile up."""
+    async def _watch(
+        self, interaction: discord.Interaction, active: ActiveJob, message: ProgressMessage | None
+    ) -> bool:
+        """Show progress in a message, if there is one, and say whether any was shown.
+
+        Each edit waits for the last and shows the newest state, so slow edits never pile up.
+        """
         admission, started = self._service.admission, time.perf_counter()
         due, shown = started + QUIET_SECONDS, None
         async for _ in active.job.steps():
             now = time.perf_counter()
             if now - started > DEADLINE_SECONDS:
                 admission.stop(active.key, active.member.user_id, Finish.TIMEOUT)
-            if quietly or now < due:
+            if message is None or now < due:
                 continue
             progress = _progress(admission.place(active), active.job.generations)
+            if shown is None:
+                await self._service.outbox.note_progress(message)
             if progress != shown:
                 try:
                     stop = button("Stop", Delivery.stop.id(active.key), ButtonStyle.danger)
@@ -132,8 +150,10 @@ class Delivery:
                 except NETWORK_ERRORS as error:
                     if _is_final(error):
                         admission.stop(active.key, active.member.user_id)
+                        await self._service.outbox.forget_progress(message.message_id)
                         raise
             due, shown = time.perf_counter() + max(1, sum(admission.backlog) / _EDITS_A_SECOND), progress
+        return shown is not None
 
 
 def _progress(place: int | None, generations: Sequence[Generation]) -> str:

@@ -1,5 +1,6 @@
 """The one error handler, for commands, buttons, menus and forms."""
 
+import asyncio
 import logging
 from typing import cast
 
@@ -10,10 +11,11 @@ from discord import app_commands
 from antilang.errors import UserError
 from antilang.generator import well_formed
 from bot.errors import ErasedError, GoneError, SelfHarmError
+from bot.service import Service
 from cogs.ui.context import ViewContext
 from cogs.ui.markdown import code_block
 from cogs.ui.reading import walk
-from cogs.ui.reply import Reply, compose, is_thinking, is_thinking_in_public
+from cogs.ui.reply import Reply, is_thinking, is_thinking_in_public
 from cogs.ui.widgets import answers
 
 log = logging.getLogger(__name__)
@@ -28,9 +30,11 @@ _BLOCKED = (200000, 240000)
 _UNANSWERABLE = (10062, UNKNOWN_MESSAGE, 40060, *EXPIRED)
 
 _ECHO_LIMIT = 1500
+_SHORT = 60
+"""Longer text is handed back after the refusal has gone out, because masking it has to wait its turn."""
 
 
-async def report(interaction: discord.Interaction, context: ViewContext, error: Exception) -> None:
+async def report(service: Service, interaction: discord.Interaction, error: Exception) -> None:
     """Tell the member what went wrong, and hand back what they typed. That text is never shown in public."""
     if isinstance(error, app_commands.CommandInvokeError):
         error = error.original
@@ -38,17 +42,17 @@ async def report(interaction: discord.Interaction, context: ViewContext, error: 
         log.info("Interaction %d can no longer be answered: %s", interaction.id, describe(error))
         return
     try:
-        await _answer(interaction, context, error)
+        await _answer(service, interaction, error)
     except NETWORK_ERRORS as failure:
         log.warning("Interaction %d could not be told of its error: %s", interaction.id, describe(failure))
 
 
-async def _answer(interaction: discord.Interaction, context: ViewContext, error: Exception) -> None:
+async def _answer(service: Service, interaction: discord.Interaction, error: Exception) -> None:
     if isinstance(error, GoneError) and error.deleted and _pressed_a_public_message(interaction):
         # The bot could not reach this message to delete it, but it may answer a press by editing it.
         await Reply("This was deleted.").show(interaction)
         return
-    sentence = _explain(interaction, error)
+    sentence, context = _explain(interaction, error), ViewContext.of(interaction, service)
     typed = "" if is_blocked(error) or isinstance(error, ErasedError | SelfHarmError) else _typed(interaction)
     send = Reply.show if is_thinking(interaction) else Reply.send_ephemeral
     if is_thinking_in_public(interaction) and (typed or isinstance(error, SelfHarmError)):
@@ -56,10 +60,14 @@ async def _answer(interaction: discord.Interaction, context: ViewContext, error:
     if not typed:
         await send(Reply(sentence), interaction)
         return
+    if len(typed) <= _SHORT:
+        await send(await asyncio.to_thread(_with_text, sentence, typed, context), interaction)
+        return
     if not interaction.response.is_done():
-        await Reply(sentence).send_ephemeral(interaction)  # At once: masking their text has to wait its turn.
+        await Reply(sentence).send_ephemeral(interaction)
         send = Reply.show
-    await send(await compose(_with_text, sentence, typed, context), interaction)
+    # All refusals share one turn, since they come from members who may be past their allowance.
+    await send(await service.worker.run("refusals", _with_text, sentence, typed, context), interaction)
 
 
 def _pressed_a_public_message(interaction: discord.Interaction) -> bool:

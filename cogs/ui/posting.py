@@ -13,7 +13,7 @@ from bot.safety.masking import Mask
 from bot.service import Service
 from cogs.ui.channels import is_public, missing_permissions
 from cogs.ui.failures import NETWORK_ERRORS, UNKNOWN_CHANNEL, UNKNOWN_MESSAGE, describe, is_blocked
-from cogs.ui.reply import Reply, compose
+from cogs.ui.reply import Reply
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +30,7 @@ class Poster:
         self._client = client
         self._guilds = service.guilds
         self._outbox = service.outbox
+        self._worker = service.worker
         self._post_view = post_view
         self._post_controls = post_controls
 
@@ -92,7 +93,7 @@ class Poster:
             reply = Reply(content)
         else:
             mask = self._guilds.mask(channel.guild.id, age_restricted=channel.nsfw)
-            reply = await compose(self._post_view, post, content, mask, channel.nsfw)
+            reply = await self._worker.run(channel.guild.id, self._post_view, post, content, mask, channel.nsfw)
         if message_id:
             await reply.replace(channel.get_partial_message(message_id))
         elif await self._outbox.begin_sending(post, int(discord.utils.utcnow().timestamp())):

@@ -1,24 +1,20 @@
 """A message to be sent. All use Components V2, which keeps their order and previews no links."""
 
-import asyncio
 import io
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
-from typing import Any, ParamSpec, Self
+from typing import Any, Self, TypeVar
 
 import discord
 from discord import InteractionResponseType, ui
 
 from antilang.render.canvas import Picture
 
-_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 _PUBLIC = "thinking in public"
 
-# One thread: with more, drawing for a crowd would starve the event loop of the GIL.
-_drawing = ThreadPoolExecutor(1, thread_name_prefix="drawing")
+_UPLOADS_REFUSED = 400001
 
 
 class Reply:
@@ -64,14 +60,14 @@ class Reply:
     async def send_ephemeral(self, interaction: discord.Interaction) -> None:
         """Send as a new message that only the member sees."""
         send = interaction.followup.send if interaction.response.is_done() else interaction.response.send_message
-        await send(view=self._view(), files=self._files, ephemeral=True)
+        await self._send(lambda: send(view=self._view(), files=self._files, ephemeral=True))
 
     async def show(self, interaction: discord.Interaction) -> None:
         """Replace Discord's "thinking" notice, or else the message whose control was used."""
-        if interaction.response.is_done():
-            await interaction.edit_original_response(view=self._view(), attachments=self._files)
-        else:
-            await interaction.response.edit_message(view=self._view(), attachments=self._files)
+        edit = (
+            interaction.edit_original_response if interaction.response.is_done() else interaction.response.edit_message
+        )
+        await self._send(lambda: edit(view=self._view(), attachments=self._files))
 
     async def send_instead_of_public(self, interaction: discord.Interaction) -> None:
         """Send privately, and remove the public message that was to be the reply.
@@ -86,11 +82,29 @@ class Reply:
 
     async def post(self, channel: discord.abc.Messageable, nonce: str) -> discord.Message:
         """Send to a channel. Discord drops a repeat of the nonce, so a retried request posts once."""
-        return await channel.send(view=self._view(), files=self._files, nonce=nonce)
+        return await self._send(lambda: channel.send(view=self._view(), files=self._files, nonce=nonce))
 
     async def replace(self, message: discord.PartialMessage) -> None:
         # An edit without `content` does not inherit the client's `allowed_mentions`.
-        await message.edit(view=self._view(), attachments=self._files, allowed_mentions=discord.AllowedMentions.none())
+        nobody = discord.AllowedMentions.none()
+        await self._send(lambda: message.edit(view=self._view(), attachments=self._files, allowed_mentions=nobody))
+
+    async def replace_by_token(self, client: discord.Client, token: str, message_id: int) -> None:
+        """Edit the reply to an interaction of which only the token is left."""
+        webhook = discord.Webhook.partial(client.application_id or 0, token, client=client)
+        await webhook.edit_message(message_id, view=self._view(), allowed_mentions=discord.AllowedMentions.none())
+
+    async def _send(self, request: Callable[[], Awaitable[_T]]) -> _T:
+        """Make a request. Where Discord has limited a server's uploads, make it again with the text alone."""
+        try:
+            return await request()
+        except discord.HTTPException as error:
+            if error.code != _UPLOADS_REFUSED or not self._files:
+                raise
+        self._items = [item for item in self._items if not isinstance(item, ui.MediaGallery | ui.File)]
+        self._files = []
+        self.text("-# Discord refuses uploads in this server just now, so images and files are left out.")
+        return await request()
 
     def _attach(self, name: str, data: bytes, alt: str | None) -> discord.File:
         self._files.append(discord.File(io.BytesIO(data), name, description=alt))
@@ -102,11 +116,6 @@ class Reply:
             view.add_item(item)
         view.stop()  # The router answers its controls, so discord.py need not keep it.
         return view
-
-
-async def compose(build: Callable[_P, Reply], *args: _P.args, **kwargs: _P.kwargs) -> Reply:
-    """Build a reply off the event loop, where drawing and masking delay nobody's acknowledgement."""
-    return await asyncio.get_running_loop().run_in_executor(_drawing, partial(build, *args, **kwargs))
 
 
 async def think_privately(interaction: discord.Interaction) -> None:

@@ -203,6 +203,7 @@ async def test_delete_asks_first_and_then_old_buttons_say_that_it_is_gone(world)
 
     assert "deleted" in done.text
     assert result.result.response is None
+    await world.sweep()
     assert b"forget-me" not in world.database_bytes()
     assert "gone" in (await other.press("Continue")).text
 
@@ -288,7 +289,7 @@ async def test_with_a_locked_database_the_text_is_shown_unsaved_and_reading_goes
 
 async def test_with_a_full_disk_the_text_is_shown_unsaved(world):
     await world.make()
-    database = world.service.outbox._store.meta._database
+    database = world.service.outbox._store.database
     await database.write("PRAGMA max_page_count = 1")
     assert "disk is full" in (await world.make(max_new_tokens=300)).text
     await database.write("PRAGMA max_page_count = 100000")
@@ -304,6 +305,22 @@ async def test_commands_sync_only_when_they_changed_and_need_no_privileged_inten
     antilang = next(command for command in commands if command["name"] == "antilang")
     assert (antilang["contexts"], antilang["integration_types"]) == ([0, 1, 2], [0, 1])
     assert [name for name, on in world.bot.intents if on] == ["guilds", "guild_messages"]
-    world.sql("UPDATE meta SET value = 'older'")
+    world.sql("UPDATE meta SET value = 'older' WHERE key = 'synced commands'")
     await world.restart()
     assert len(syncs()) == 2
+
+
+async def test_the_moderators_commands_are_registered_for_servers_alone(world):
+    (commands,) = (request.json for request in world.env.http_requests if request.method == "PUT")
+    narrowed = {c["name"] for c in commands if (c["contexts"], c["integration_types"]) == ([0], [0])}
+    assert narrowed == {"settings", "reports"}
+
+
+async def test_where_uploads_are_refused_the_text_is_sent_alone(world, finds):
+    world.env.inject_error("PATCH", "/webhooks/*", status=403, code=400001)
+    result = await world.make()
+    world.env.inject_error("POST", "/channels/*", status=403, code=400001)
+    await result.share()
+    for shown in (result, *world.posts(finds)):
+        assert ("typical token" in shown.text, "refuses uploads" in shown.text, shown.files) == (True, True, {})
+        assert "Again" in shown.buttons

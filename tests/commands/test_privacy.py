@@ -1,12 +1,14 @@
 import asyncio
 import io
 import json
+import logging
 from zipfile import ZipFile
 
 import pytest
 from simcord.backend.serializers import guild_create_payload
 
 from antilang.render.decoding import unmasked
+from bot.domain.viewer import Viewer
 from bot.store import Store
 from bot.store.database import Database
 
@@ -25,6 +27,7 @@ async def leave_traces(world):
     await his.report(world.alice, "alice-reason")
     await world.run("explore", prompt="alice-exploring")
     await world.run("score", text="alice-scored")
+    world.sql(f"INSERT INTO progress_messages VALUES (1, {world.guild.id}, 1, 1, 'token')")
     world.sql(f"INSERT INTO blocks (guild_id, user_id, name) VALUES ({world.guild.id}, 5, 'troll')")
     return hers, his
 
@@ -51,7 +54,7 @@ async def test_export_has_all_of_a_members_data_and_nobody_elses(world):
 async def test_a_large_export_is_split_under_the_upload_limit(world):
     for _ in range(8):
         await world.make()
-    parts = [part async for part in world.service.privacy.export(world.alice.id, unmasked, 8000)]
+    parts = [part async for part in world.service.privacy.export(Viewer(world.alice.id, None, 0), unmasked, 8000)]
     assert len(parts) > 1
     assert all(len(data) <= 8000 for _, data in parts)
     assert sum(len(unzipped(data)) for _, data in parts) == 9
@@ -71,6 +74,7 @@ async def test_delete_erases_everything_from_the_file_and_from_the_gallery(world
     assert (await running).text == "This was cancelled."
     assert asked.text == "Your data is erased."
     assert not any("alice-" in post.text for post in world.in_public())
+    await world.sweep()
     assert b"alice-" not in world.database_bytes()
     assert world.alice.id.to_bytes(8) not in world.database_bytes()
     (post,) = world.posts(finds)
@@ -89,7 +93,8 @@ async def age(world, days):
     await world.env.advance_time(16 * 60)
 
 
-async def test_a_servers_data_goes_thirty_days_after_the_bot_is_removed(world, finds):
+async def test_a_servers_data_goes_thirty_days_after_the_bot_is_removed(world, finds, caplog):
+    caplog.set_level(logging.INFO, "bot")
     await leave_traces(world)
     await world.env.create_user("dana").slash("antilang", prompt="in a DM")
     world.env.backend.remove_guild(world.guild.id)
@@ -106,6 +111,7 @@ async def test_a_servers_data_goes_thirty_days_after_the_bot_is_removed(world, f
         0,
     ]
     assert b"alice-" not in world.database_bytes()
+    assert all(f"{said} server {world.guild.id}" in caplog.text for said in ("No longer in", "Erased the data of"))
 
 
 async def test_being_invited_back_keeps_the_data(world):
@@ -131,13 +137,6 @@ async def test_a_removal_while_the_bot_was_offline_is_noticed(world):
     world.sql("INSERT INTO guilds (id) VALUES (5)")
     await world.restart()
     assert world.sql("SELECT id FROM guilds WHERE removed_at NOTNULL") == [(5,)]
-
-
-async def test_erasure_clears_copies_that_sqlite_left_in_free_pages(world):
-    await world.make("alice-prompt")
-    world.leave_stray_copy("alice-stray")
-    await (await world.run("privacy delete")).press("Erase everything")
-    assert b"alice-" not in world.database_bytes()
 
 
 def tables(world):

@@ -2,6 +2,7 @@
 
 import os
 import random
+import weakref
 
 import pytest
 import torch
@@ -141,3 +142,25 @@ def test_a_typed_end_of_text_marker_stays_text(generator, gpt2):
     (typed,) = generator.requests(gpt2.info, "a<|endoftext|>", [BottomK()], 1, 0)
     assert 50256 not in typed.prompt.ids
     assert b"".join(gpt2.info.pieces[i] for i in typed.prompt.ids) == b"a<|endoftext|>"
+
+
+async def test_a_resumed_cache_agrees_with_transformers_as_the_text_grows_shrinks_and_changes(folder):
+    path = folder("neo")
+    model = load_models(EngineSettings(models=[str(path)], device="cpu"))[0]
+    scheduler, ids = Scheduler(EngineSettings(), [model]), [i * 7 % 256 for i in range(700)]
+    prompts = [ids[:300], ids[:301], ids[:301], ids[:290], [*ids[:100], 5, 6], ids, [9]]
+    generations = [
+        (await scheduler.submit((request(model, each, tokens=1),), None, "key").result())[0] for each in prompts
+    ]
+    assert_agreement(path, generations)
+
+
+async def test_kept_caches_give_way_to_running_jobs(folder):
+    model = load_models(EngineSettings(models=[str(folder("gpt2"))], device="cpu"))[0]
+    scheduler, caches = Scheduler(EngineSettings(cache_mb=1), [model]), []
+    for key in range(6):
+        job = scheduler.submit((request(model, [1] * 800, tokens=0),), None, key)
+        await anext(job.steps())
+        caches.append(weakref.ref(job.sequences[0].context.cache[0]))
+        await job.result()
+    assert [cache() is not None for cache in caches] == [False] * 4 + [True] * 2

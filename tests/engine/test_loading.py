@@ -86,3 +86,13 @@ def test_a_hub_that_is_down_or_lacks_the_model_gets_one_line(hub, status, cause)
 def test_a_cached_model_starts_without_the_network(hub):
     done = generate(hub, "gpt2")
     assert (done.returncode, done.stderr, hub.asked) == (0, "", 0)
+
+
+@pytest.mark.parametrize(("threads", "expected"), [(0, 1), (3, 3)])
+def test_by_default_there_are_no_more_threads_than_the_quota_allows(folder, monkeypatch, threads, expected):
+    asked = []
+    monkeypatch.setattr("joblib.cpu_count", lambda: 1)
+    monkeypatch.setattr("torch.get_num_threads", lambda: 64)
+    monkeypatch.setattr("torch.set_num_threads", asked.append)
+    load_models(EngineSettings(models=[str(folder("gpt2"))], threads=threads))
+    assert asked == [expected]

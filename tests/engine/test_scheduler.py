@@ -114,3 +114,40 @@ async def test_other_work_takes_turns_by_group_and_shares_the_worker_with_the_mo
 
     assert [name for name, _ in done][:3] == ["greedy", "other", "greedy"]
     assert all(earlier < later for (_, earlier), (_, later) in itertools.pairwise(done))
+
+
+def mebibytes(model, scheduler, size, group=None, tokens=None):
+    """Submit a job whose cache has this size, at 100 tokens to the mebibyte."""
+    model.cache_bytes_per_token, tokens = 2**20 // 100, tokens or int(size * 100) - 1
+    return scheduler.submit([request(model, [1] * (int(size * 100) - tokens), tokens=tokens)], group)
+
+
+@pytest.mark.parametrize("size", [2.1, 1.95, 9])
+async def test_a_small_job_passes_a_large_one_that_does_not_fit(model, size):
+    scheduler = Scheduler(EngineSettings(cache_mb=4), [model])
+    first, second = mebibytes(model, scheduler, size), mebibytes(model, scheduler, size)
+    await mebibytes(model, scheduler, 0.2, "bystander").result()
+    assert (first.done, scheduler.place(second)) == (False, 1)
+    await scheduler.close()
+
+
+@pytest.mark.parametrize("group", ["large", "other"])
+async def test_a_stream_of_small_jobs_cannot_starve_a_large_one(model, group):
+    scheduler = Scheduler(EngineSettings(cache_mb=4), [model])
+    ahead = [mebibytes(model, scheduler, 0.4, tokens=tokens) for tokens in (3, 5, 7, 9)]
+    large = mebibytes(model, scheduler, 3.4, "large")
+    for tokens in range(10, 39):
+        mebibytes(model, scheduler, 0.4, group, tokens)
+    assert scheduler.backlog == (5, 29)
+    await ahead[-1].result()
+    assert scheduler.place(large) is None
+    await scheduler.close()
+
+
+async def test_long_prompts_share_one_pace_while_others_decode(model):
+    scheduler = Scheduler(EngineSettings(), [model])
+    for _ in range(3):
+        scheduler.submit([request(model, [1] * 900, tokens=1)])
+    await scheduler.submit([request(model, tokens=50)]).result()
+    assert sum(batch.count(64) for batch in model.batches[1:49]) <= 48 // 8
+    await scheduler.close()

@@ -7,6 +7,8 @@ from contextlib import closing
 
 import pytest
 
+from bot.cli import main
+
 
 def stored(discord, query):
     # Read-only, so that it is the next bot that has to recover the log.
@@ -103,3 +105,61 @@ async def test_a_second_process_on_the_same_folder_is_refused(discord):
     assert await asyncio.wait_for((await discord.spawn()).wait(), 30) == 2
     assert "already running" in discord.log
     assert "Again" in (await (await discord.slash("antilang", prompt="The robot")).finished()).buttons
+
+
+async def test_progress_that_a_kill_left_behind_is_mended_at_the_next_start(discord):
+    await discord.start(step_seconds=0.05)
+    finished = await (await discord.slash("antilang", prompt="The robot")).finished()
+    cut_off = [
+        await discord.slash("antilang", prompt="The robot", max_new_tokens=300, private=p) for p in (True, False)
+    ]
+    for call in cut_off:
+        await call.in_progress()
+    discord.process.kill()
+    await discord.process.wait()
+
+    await discord.start()
+
+    assert all(["was restarted" in (await call.finished()).text for call in cut_off])
+    assert (len(finished.states) > 1, "Again" in finished.buttons) == (True, True)
+
+
+async def test_another_applications_token_is_refused_until_the_folder_is_moved(discord):
+    await discord.start()
+    await discord.logged("Ready in 2 servers")
+    discord.process.terminate()
+    await discord.process.wait()
+    discord.application, discord.guilds = {"id": "43"}, ()
+
+    assert await asyncio.wait_for((await discord.spawn()).wait(), 30) == 2
+    assert discord.log.splitlines()[-1].endswith("antilang move 43")
+    assert stored(discord, "SELECT count(*) FROM guilds WHERE removed_at NOTNULL") == [(0,)]
+
+    assert await asyncio.to_thread(main, ["move", "43"]) == 0
+    await discord.start()
+    await discord.logged("Ready in 0 servers")
+
+
+async def test_a_removal_during_a_lost_session_is_noticed_and_logged(discord):
+    await discord.start()
+    await discord.logged("Ready in 2 servers")
+    kept, removed = discord.guilds
+    discord.guilds = (kept,)
+    await discord.lose_session()
+    await discord.logged(f"No longer in server {removed}")
+    assert stored(discord, "SELECT id FROM guilds WHERE removed_at NOTNULL") == [(removed,)]
+
+
+async def test_a_refused_sync_gives_discords_reason_and_what_to_do(discord):
+    discord.sync_refusal = {"code": 50240, "message": "You cannot remove this app's Entry Point command"}
+    assert await asyncio.wait_for((await discord.spawn()).wait(), 30) == 2
+    assert re.search("refused the bot's commands: .*Entry Point.* Turn Activities off", discord.log.splitlines()[-1])
+
+
+@pytest.mark.parametrize(("allowed", "installs"), [({"0": {}}, [0]), ({"0": {}, "1": {}}, [0, 1])])
+async def test_commands_are_registered_for_user_installs_only_if_the_application_allows_them(
+    discord, allowed, installs
+):
+    discord.application["integration_types_config"] = allowed
+    await discord.start()
+    assert max(command["integration_types"] for command in discord.commands) == installs

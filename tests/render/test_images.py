@@ -50,3 +50,11 @@ def test_a_character_without_a_font_is_spelled_out_and_not_a_box(gpt2):
 def test_a_token_wider_than_the_image_stays_inside_the_margin(gpt2):
     image = opened(heat_map([written(gpt2, "=" * 128, prompt="W" * 300)], unmasked))
     assert image.crop((980, 0, 1000, image.height)).getcolors() == [(20 * image.height, (22, 23, 28))]
+
+
+def test_drawing_many_long_words_keeps_little_memory(toy):
+    for number in range(60):
+        heat_map([written(toy, "cat", prompt=f"{'w' * 3000}{number}")], unmasked)
+        canvas.Canvas(100).text(0, 50, f"{number}{'w' * 190}")
+    held = sum(image.width * image.height for image in canvas._glyphs.cache.values())
+    assert 2**20 < held <= 8 * 2**20

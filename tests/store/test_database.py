@@ -52,7 +52,7 @@ async def test_a_deleted_number_is_never_used_again(store, toy):
 
 async def test_one_transactions_failure_does_not_undo_anothers_work(store, toy):
     async def failing():
-        async with store.meta._database.transaction() as queries:
+        async with store.database.transaction() as queries:
             await queries.run("INSERT INTO meta VALUES ('lost', '')")
             await asyncio.sleep(0.01)
             raise KeyError
@@ -69,8 +69,7 @@ async def test_erasure_leaves_no_copy_of_rows_that_moved_between_pages(store, to
         )
     for user in range(20):
         await store.erasure.member(user)
-        await store.erasure.scrub()
-        assert await store.erasure.empty_log()
+        assert await store.database.scrub(give_way=lambda: False)
         stored = b"".join(file.read_bytes() for file in path.parent.glob("antilang.db*"))
         assert f"secret-{user}-".encode() not in stored
         assert b"secret-22-" in stored

@@ -69,6 +69,10 @@ class Loopback:
         self.faults = []
         """Statuses with which to answer the next edits."""
         self.shards = 1
+        self.guilds = GUILDS
+        self.application = {"id": "42"}
+        self.commands = None
+        self.sync_refusal = None
         self.resumes = 0
         self.process = None
         self._sockets = {}
@@ -82,6 +86,7 @@ class Loopback:
         app.router.add_get("/gateway", self._gateway)
         app.router.add_post("/api/interactions/{id}/{token}/callback", self._callback)
         app.router.add_route("*", "/api/webhooks/42/{id:[0-9]+}{rest:.*}", self._edit)
+        app.router.add_delete("/api/channels/{rest:.*}", _deleted)
         app.router.add_route("*", "/api/{path:.*}", self._set_up)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await runner.setup()
@@ -130,6 +135,17 @@ class Loopback:
         self._connected.clear()
         await self._sockets.pop(0).close(code=4000)
         await asyncio.wait_for(self._connected.wait(), 30)
+
+    async def lose_session(self):
+        """Make the bot identify afresh, as after an outage too long to resume."""
+        self._connected.clear()
+        await self._sockets.pop(0).send_json({"op": 9, "d": False})
+        await asyncio.wait_for(self._connected.wait(), 30)
+
+    async def logged(self, text):
+        async with asyncio.timeout(30):
+            while text not in self.log:
+                await asyncio.sleep(0.05)
 
     async def tasks(self):
         """Ask the idle bot how many asyncio tasks it has."""
@@ -193,7 +209,7 @@ class Loopback:
         return socket
 
     async def _identify(self, socket, shard):
-        guilds = [str(guild) for guild in GUILDS if (guild >> 22) % self.shards == shard[0]]
+        guilds = [str(guild) for guild in self.guilds if (guild >> 22) % self.shards == shard[0]]
         ready = {
             "user": _BOT,
             "guilds": [{"id": guild, "unavailable": True} for guild in guilds],
@@ -210,14 +226,23 @@ class Loopback:
     async def _set_up(self, request):
         if request.headers.get("Authorization") != f"Bot {TOKEN}":
             return _json({"code": 0, "message": "401: Unauthorized"}, 401)
-        application = {"id": "42", "name": "A", "description": "", "icon": None, "verify_key": "", "owner": _BOT}
+        if request.match_info["path"].endswith("/commands"):
+            self.commands = await request.json()
+            return _json(self.sync_refusal, 400) if self.sync_refusal else _json([])
+        application = {
+            **self.application,
+            "name": "A",
+            "description": "",
+            "icon": None,
+            "verify_key": "",
+            "owner": _BOT,
+        }
         limit = {"total": 1000, "remaining": 1000, "reset_after": 0, "max_concurrency": 1}
         gateway = {"url": f"ws://127.0.0.1:{self.port}/gateway", "shards": self.shards, "session_start_limit": limit}
         answers = {
             "users/@me": _BOT,
             "oauth2/applications/@me": application | {"bot_public": True, "bot_require_code_grant": False},
             "gateway/bot": gateway,
-            "applications/42/commands": [],
         }
         return _json(answers[request.match_info["path"]])
 
@@ -234,7 +259,7 @@ class Loopback:
     async def _edit(self, request):
         call = self.calls[int(request.match_info["id"])]
         if request.method == "DELETE":
-            return web.Response(status=204)
+            return await _deleted(request)
         if self.faults:
             await request.read()
             return _json({"code": 0, "message": "Injected", "retry_after": 2.5}, self.faults.pop(0))
@@ -242,10 +267,14 @@ class Loopback:
         return _json(_message(call))
 
 
+async def _deleted(_):
+    return web.Response(status=204)
+
+
 def _record(call, body):
     if "components" in body:
         call.states.append(body["components"])
-        if "Stop" not in call.buttons:
+        if "Stop" not in call.buttons and "went to its author only" not in call.text:
             call.finished_after = time.perf_counter() - call.sent_at
     call.changed.set()
 

@@ -3,6 +3,7 @@
 import json
 import re
 import sqlite3
+import threading
 from contextlib import AsyncExitStack, asynccontextmanager, closing
 from unittest.mock import patch
 
@@ -14,6 +15,7 @@ from simcord.http import router
 from simcord.interactions import base_payload
 
 from bot.client import Antilang
+from bot.safety.masking import Mask
 from bot.service import Service
 from bot.store import Store
 from bot.store.database import Database
@@ -133,7 +135,12 @@ class World:
             world.uploads += [(file.filename, file.fp.getvalue()) for file in kwargs.get("files") or ()]
             return dispatch(*args, **kwargs)
 
+        def masking(mask, text, call=Mask.__call__):
+            assert threading.current_thread() is not threading.main_thread(), "masking belongs off the event loop"
+            return call(mask, text)
+
         async with AsyncExitStack() as stack:
+            stack.enter_context(patch.object(Mask, "__call__", masking))
             stack.enter_context(patch.object(router, "dispatch", recording))
             stack.enter_context(patch.object(serializers, "channel_payload", with_age_restriction))
             stack.push_async_callback(world._process.aclose)
@@ -171,6 +178,9 @@ class World:
     async def restart(self):
         await self._process.aclose()
         await self.env.restart_bot(await self._boot())
+
+    async def sweep(self):
+        await self.env.advance_time(16 * 60)
 
     def member(self, name, guild=None, **permissions):
         guild = guild or self.guild

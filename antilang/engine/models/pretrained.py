@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+import joblib
 import torch
 from tokenizers import Tokenizer
 from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedConfig
@@ -62,8 +63,8 @@ def load_pretrained(source: str, name: str, settings: EngineSettings) -> Pretrai
 def _prepare_torch(settings: EngineSettings) -> torch.device:
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise UserError('The config asks for device "cuda", but torch finds no CUDA device.')
-    if settings.threads:
-        torch.set_num_threads(settings.threads)
+    # torch counts the host's cores. joblib also knows a container's quota.
+    torch.set_num_threads(settings.threads or min(torch.get_num_threads(), joblib.cpu_count()))
     # No TF32: the least likely tokens lie so close together that less precision reorders them.
     torch.set_float32_matmul_precision("highest")
     return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
