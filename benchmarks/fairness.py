@@ -56,10 +56,11 @@ class Nuisance:
     async def exporting(self) -> None:
         started = time.perf_counter()
         calls = await asyncio.gather(*(self.command("privacy export") for _ in range(5)))
-        while "on its way" in (last := await self.command("privacy export", user=HOARDER)).text:
+        # Nothing marks the last file, but until it is sent another export is refused.
+        while "on its way" in (await self.command("privacy export")).text:  # noqa: ASYNC110
             await asyncio.sleep(1)
         parts = sum(len(call.files) for call in calls)
-        print(f"  An export took {time.perf_counter() - started:.0f} s, in {parts} files. Next: {last.text}")
+        print(f"  An export took {time.perf_counter() - started:.0f} s, in {parts} files.")
 
     async def long_words(self) -> None:
         for _ in range(50):

@@ -25,7 +25,8 @@ time. They make the buttons and /gallery mine work, and stay until you delete th
 It reads no messages, trains nothing on your words and sells nothing. \
 A server's data is erased {KEPT_DAYS_AFTER_REMOVAL} days after the bot is removed from it.
 
-**/privacy export** sends you your data, and **/privacy delete** erases it."""
+**/privacy export** sends you your data, and **/privacy delete** erases it. \
+The last traces of anything deleted leave the bot's disk within a day."""
 
 _WARNING = (
     "Erase all your results, shares, stars and reports, in every server, take down the bot's public replies to you, "
