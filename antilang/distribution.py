@@ -51,7 +51,7 @@ def work_out(logits: Logits, sampler: Normal, backoff: Backoff, *, counted: bool
     scaled = scale(logits, sampler.temperature)
     weights = np.exp(scaled)
     total = float(weights.sum())
-    kept, chances = sampler.pool(logits)
+    kept, chances = sampler.cut(logits)
 
     def candidate(token_id: int) -> Candidate:
         chance = chances[kept == token_id]

@@ -4,23 +4,25 @@ import re
 import secrets
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Self, TypeVar
 
 from antilang.engine import Job, Model, Scheduler
+from antilang.engine.models.interface import HasEmbeddings
 from antilang.errors import UserError
 from antilang.generation import MAX_SEED, Finish, Prompt, Request
 from antilang.model_info import ModelInfo
 from antilang.samplers import Sampler
 from antilang.settings import EngineSettings, Limits
 
-DEFAULT_TOKENS = 50
-
 _T = TypeVar("_T")
+
+_NEIGHBOURS = 5
 
 
 def default_tokens(samplers: Sequence[Sampler]) -> int:
     """The two halves of a comparison share the default length."""
-    return DEFAULT_TOKENS // len(samplers)
+    return samplers[0].default_length // len(samplers)
 
 
 def new_seed() -> int:
@@ -100,7 +102,9 @@ class Generator:
         first = Request(
             model, self._prompt(model, prompt), samplers[0], new_seed() if seed is None else seed, max_new_tokens
         )
-        return tuple(self.checked(replace(first, sampler=sampler)) for sampler in samplers)
+        return tuple(
+            self.checked(replace(first, sampler=sampler.for_text(model, max_new_tokens))) for sampler in samplers
+        )
 
     def scoring(self, model: ModelInfo, text: str | Sequence[int], prompt: str = "") -> Request:
         """Make the request that annotates a given text, or given token ids."""
@@ -114,6 +118,16 @@ class Generator:
             raise UserError("There is no text to score.")
         ids, pieces = zip(*tokens, strict=True)
         return self.checked(Request(model, self._prompt(model, prompt), chosen=ids, scored_pieces=pieces))
+
+    def split(self, model: ModelInfo, text: str) -> list[int]:
+        return [token_id for token_id, _ in self._scheduler.models[model.name].encode(well_formed(text))]
+
+    async def neighbours(self, model: ModelInfo, token_id: int, group: Hashable = None) -> list[int]:
+        """Return the tokens whose embeddings are nearest to a token's, the nearest first."""
+        found = self._scheduler.models[model.name]
+        if not isinstance(found, HasEmbeddings):
+            return []
+        return await self.run_between_steps(partial(found.neighbours, token_id, _NEIGHBOURS), group)
 
     def checked(self, request: Request) -> Request:
         """Refuse a request that its model cannot run. Otherwise return it, bound to the model as now loaded."""
@@ -130,7 +144,7 @@ class Generator:
         if len(text) > self.limits.prompt_chars:
             raise UserError(f"The prompt has {len(text):,} characters. The limit is {self.limits.prompt_chars:,}.")
         text = well_formed(text)
-        ids = tuple(token_id for token_id, _ in self._scheduler.models[model.name].encode(text))
+        ids = tuple(self.split(model, text))
         # With no prompt, a model starts as it would after the end of a text.
         return Prompt(text.encode(), ids or (len(model.pieces) - 1 if model.end_id is None else model.end_id,))
 

@@ -4,7 +4,7 @@ from antilang.engine.loading import load_models
 from antilang.engine.models.interface import Model
 from antilang.engine.sequence import Sequence, step
 from antilang.generation import Generation
-from antilang.generator import DEFAULT_TOKENS, Generator
+from antilang.generator import Generator
 from antilang.samplers import BottomK
 from antilang.settings import Device, EngineSettings, Limits
 
@@ -18,7 +18,12 @@ class LanguageModel:
         self._generator = Generator(EngineSettings(), Limits(), [model])
 
     def generate(
-        self, prompt: str, *, bottom_k: int = BottomK.k, max_new_tokens: int = DEFAULT_TOKENS, seed: int | None = None
+        self,
+        prompt: str,
+        *,
+        bottom_k: int = BottomK.k,
+        max_new_tokens: int = BottomK.default_length,
+        seed: int | None = None,
     ) -> Generation:
         """Continue a prompt with anti-language."""
         (request,) = self._generator.requests(self.info, prompt, [BottomK(bottom_k)], max_new_tokens, seed)

@@ -49,3 +49,11 @@ def _smallest(values: Logits, k: int) -> Ids:
     ids = np.flatnonzero(values <= np.partition(sample, k - 1)[k - 1])
     ids = ids[np.argsort(values[ids], kind="stable")[:k]]
     return ids[values[ids] < np.inf]
+
+
+def likeliest_unsorted(logits: Logits, k: int) -> Ids:
+    """Return the k likeliest ids by selection alone, in the order of their ids. Ties go to the lower id."""
+    last = np.partition(logits, len(logits) - k)[len(logits) - k]
+    kept = logits > last
+    kept[np.flatnonzero(logits == last)[: k - np.count_nonzero(kept)]] = True
+    return np.flatnonzero(kept)

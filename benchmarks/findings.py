@@ -11,6 +11,7 @@ from pathlib import Path
 
 from antilang.analysis import CANDIDATE_SHARE, threshold
 from antilang.analysis.labels import Source, labels
+from antilang.analysis.tokens import GLITCH_BELOW, repeat_probability, repeat_test
 from antilang.generation import Generation
 from antilang.generator import Generator
 from antilang.render import canvas
@@ -55,6 +56,19 @@ def print_sources(generations: list[Generation]) -> None:
     print(", ".join(f"{s.title} {share:.1%}" for s, share in sorted(shares.items(), key=lambda item: -item[1])))
 
 
+async def print_glitches(generator: Generator, generations: list[Generation]) -> None:
+    """Give each distinct token the repeat test."""
+    model, times = generations[0].model, Counter(i for generation in generations for i in generation.ids)
+    glitches = [
+        i
+        for batch in (list(times)[start : start + 100] for start in range(0, len(times), 100))
+        for i, job in [(i, generator.submit([repeat_test(model, i)])) for i in batch]
+        if repeat_probability((await job.result())[0]) < GLITCH_BELOW
+    ]
+    share = sum(times[i] for i in glitches) / times.total()
+    print(f"{share:.1%} of tokens fail the repeat test: {len(glitches)} of {len(times):,} distinct ones.")
+
+
 def plot(findings: dict[str, Finding]) -> bytes:
     left, room, row = 210, 640, 52
     panels = {
@@ -84,6 +98,7 @@ async def main() -> None:
         written = {
             name: await sample(generator, HELD_OUT, sampler, range(100, 102)) for name, sampler in SAMPLERS.items()
         }
+        await print_glitches(generator, written["k = 5"])
     findings = {name: measure(generations) for name, generations in written.items()}
     for name, f in findings.items():
         print(f"| {name} | {f.tokens:,} | {odds(f.typical)} | {f.candidates:.2%} | {f.distinct:,} | {f.coverage:.1%} |")

@@ -11,7 +11,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from antilang.generator import Generator
-from antilang.samplers import BottomK, Normal, Sampler
+from antilang.samplers import BottomK, Descent, Normal, Sampler
 from antilang.settings import EngineSettings, Limits
 from benchmarks.measuring import Work, medians, peak_gb
 from tests.support.loopback import Loopback
@@ -76,6 +76,9 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
         for job in [submit(generator.requests(model, PROMPT, [*first, BottomK(K)], tokens, 1)) for _ in range(jobs)]:
             assert all(len(generation.tokens) == tokens for generation in await job.result())
 
+    async def alone(sampler: Sampler) -> None:
+        await submit(generator.requests(model, PROMPT, [sampler], TOKENS, 1)).result()
+
     async def beside_a_long_prompt() -> None:
         long = submit(generator.requests(model, " a" * 900, [BottomK(K)], TOKENS, 1))
         await engine(1)
@@ -95,6 +98,9 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
             "floor": rival(rivals.floor),
             "engine": partial(engine, 1),
             "engine, comparison": partial(engine, 1, TOKENS, Normal()),
+            "engine, depth 50": partial(alone, BottomK(K, 50)),
+            "engine, depth 25,000": partial(alone, BottomK(K, 25_000)),
+            "engine, descent": partial(alone, Descent(K)),
             "generate": rival(rivals.generate, 1),
             "command": partial(commands, 1),
             "engine, beside 900 tokens": beside_a_long_prompt,
@@ -112,6 +118,7 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
         ("generate", "engine"),
         ("engine", "floor"),
         ("engine, comparison", "engine"),
+        *((f"engine, {name}", "engine") for name in ("depth 50", "depth 25,000", "descent")),
         ("generate, 16", "engine, 16"),
         ("reference, 16 in turn", "engine, 16"),
         ("reference, 200", "engine, 200"),

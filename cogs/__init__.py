@@ -19,6 +19,7 @@ from cogs.results import ResultsCog, result_view
 from cogs.score import ScoreCog
 from cogs.settings import SettingsCog
 from cogs.sharing import SharingCog
+from cogs.tokens import TokenCog
 from cogs.ui.cog import App, Cog
 from cogs.ui.delivery import Delivery
 from cogs.ui.posting import Poster
@@ -30,6 +31,7 @@ COGS: tuple[type[Cog], ...] = (
     GenerateCog,
     ExploreCog,
     ScoreCog,
+    TokenCog,
     HelpCog,
     GalleryCog,
     ResultsCog,

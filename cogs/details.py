@@ -7,24 +7,23 @@ import discord
 from discord import ButtonStyle
 
 from antilang.analysis import analyse
-from antilang.generation import Generation
 from antilang.render import analysis, export, wording
 from antilang.render.decoding import decode_masked, lone_label, token_labels
 from antilang.render.export import output_text
 from antilang.render.heatmap import heat_map
-from antilang.render.odds import odds, percent, short_odds
+from antilang.render.odds import fraction, odds, percent, short_odds
 from antilang.render.text import clip, clip_start, one_line
 from bot.domain.moderation import Subject
 from bot.domain.runs import Run
-from bot.safety.masking import Mask
 from bot.service.access import can_remove
 from cogs.moderation import ModerationCog
+from cogs.tokens import show_token
 from cogs.ui import captions
 from cogs.ui.cog import Cog
 from cogs.ui.confirmation import confirmation
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
-from cogs.ui.markdown import code_block, code_span, excerpt, table
+from cogs.ui.markdown import code_block, code_span, excerpt, quoted, small, table
 from cogs.ui.reply import Reply, think_privately
 from cogs.ui.widgets import button, choice, menu
 
@@ -32,7 +31,10 @@ _PAGE = 25
 """Tokens on a page: the most options that a menu can have."""
 
 _TEXT_LIMIT = 1400
-_TABLE_KEY = "-# expected: the model's first choice (✓ if it was taken)\n-# · marks a space, ‹A9› a stray byte"
+_TABLE_KEY = """\
+-# chance: 1/84M is 1 in 84 million
+-# top pick: what the model expected most (✓ if it was taken)
+-# · marks a space, ‹A9› a stray byte"""
 
 
 class DetailsCog(Cog):
@@ -44,12 +46,27 @@ class DetailsCog(Cog):
         await think_privately(interaction)
         await self.show_view(interaction, details_view, run, context)
 
+    @control("details_overview")
+    async def overview(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int
+    ) -> None:
+        context, run = await self._reopen(interaction, run_id, origin_message_id)
+        await self.show_view(interaction, details_view, run, context, position)
+
+    @control("about_token")
+    async def about_token(
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, index: int
+    ) -> None:
+        _, run = await self.open_run(interaction, run_id, origin_message_id)
+        generation = run.generations[position]
+        await show_token(self, interaction, generation.model, generation.ids[index])
+
     @control("details_page")
     async def turn_page(
         self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, start: int
     ) -> None:
         context, run = await self._reopen(interaction, run_id, origin_message_id)
-        await self.show_view(interaction, details_view, run, context, position, start)
+        await self.show_view(interaction, tokens_view, run, context, position, start)
 
     @control("inspect")
     async def inspect(
@@ -67,10 +84,10 @@ class DetailsCog(Cog):
 
     @control("analyse")
     async def analyse(
-        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, start: int
+        self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int, _start: int = 0
     ) -> None:
         context, run = await self._reopen(interaction, run_id, origin_message_id)
-        await self.show_view(interaction, analysis_view, run, context, position, start)
+        await self.show_view(interaction, analysis_view, run, context, position)
 
     @control("continue")
     async def go_on(self, interaction: discord.Interaction, run_id: int, origin_message_id: int, position: int) -> None:
@@ -130,40 +147,23 @@ def _files_view(run: Run, context: ViewContext) -> Reply:
     )
 
 
-def details_view(run: Run, context: ViewContext, position: int = 0, start: int = 0) -> Reply:
-    """Show the tokens from `start` of the generation at `position`."""
+def details_view(run: Run, context: ViewContext, position: int = 0) -> Reply:
+    """Show the whole text of the generation at `position`, and what can be done with it."""
     generation, mask, here = run.generations[position], context.mask, (run.id, context.origin_message_id)
-    request, decoded = generation.request, decode_masked(generation, mask)
-    text, cut = excerpt(decoded, _TEXT_LIMIT, lines=40)
-    author = captions.member(run.author_id, run.author_name, mask, linked=True)
-    heading = f"### #{run.id} · {generation.request.sampler.name}"
-    reply = Reply().text(heading, code_block(text), captions.typical(generation))
+    request = generation.request
+    text, cut = excerpt(decode_masked(generation, mask), _TEXT_LIMIT, lines=40)
+    reply = Reply().text(f"### #{run.id} · {request.sampler.name}", code_block(text), captions.typical(generation))
     if cut and context.can_attach:
         reply.file("output.txt", output_text([generation], mask))
-    reply.text(f"-# {wording.method(request)} · {request.model.label} · seed `{request.seed}` · by {author}")
+    if generation.tokens and context.can_attach:
+        reply.pictures(heat_map([generation], mask))
+    author = captions.member(run.author_id, run.author_name, mask, linked=True)
+    reply.text(small(f"{wording.method(request)} · {request.model.label} · seed `{request.seed}` · by {author}"))
 
-    if generation.tokens:
-        if context.can_attach:
-            reply.pictures(heat_map([generation], mask, start, _PAGE))
-        reply.text(_token_table(generation, mask, start, _PAGE), _TABLE_KEY)
-        labels = list(enumerate(token_labels(generation, decoded)))[start : start + _PAGE]
-        options = [(i, clip(f"{i + 1}. {label}", 50), odds(generation.tokens[i].logprob)) for i, label in labels]
-        reply.row(menu("Look at a token, or branch", DetailsCog.inspect.id(*here, position), options))
-
-    pages = [(p, s) for p, g in enumerate(run.generations) for s in range(0, len(g.tokens) or 1, _PAGE)]
-    number = pages.index((position, start))
-    if len(pages) > 1:
-        reply.row(
-            *(
-                button(_page_name(run, position, *pages[n]).join(arrows), DetailsCog.turn_page.id(*here, *pages[n]))
-                for n, arrows in ((number - 1, ("◀ ", "")), (number + 1, ("", " ▶")))
-                if 0 <= n < len(pages)
-            )
-        )
     reply.row(
         button("Continue", DetailsCog.go_on.id(*here, position), ButtonStyle.primary),
-        button("Analyse", DetailsCog.analyse.id(*here, position, start)),
-        button("Save", DetailsCog.save.id(*here)),
+        button("Tokens", DetailsCog.turn_page.id(*here, position, 0), enabled=bool(generation.tokens)),
+        button("Analyse", DetailsCog.analyse.id(*here, position)),
     )
     if run.author_id == context.viewer.user_id:
         last = button("Delete", DetailsCog.ask_delete.id(run.id), ButtonStyle.danger)
@@ -171,7 +171,42 @@ def details_view(run: Run, context: ViewContext, position: int = 0, start: int =
         last = button("Remove", ModerationCog.ask_remove.id(*here), ButtonStyle.danger)
     else:
         last = None
-    return reply.row(button("Report", ModerationCog.ask_reason.id(*here)), last)
+    reply.row(button("Save", DetailsCog.save.id(*here)), button("Report", ModerationCog.ask_reason.id(*here)), last)
+    others = (
+        button(f"{other.request.sampler.name} ▶", DetailsCog.overview.id(*here, index))
+        for index, other in enumerate(run.generations)
+        if index != position
+    )
+    return reply.row(*others)
+
+
+def tokens_view(run: Run, context: ViewContext, position: int, start: int) -> Reply:
+    """List the tokens from `start`."""
+    generation, mask, here = run.generations[position], context.mask, (run.id, context.origin_message_id, position)
+    if not generation.tokens:
+        return details_view(run, context, position)
+
+    def span(first: int) -> str:
+        return f"Tokens {first + 1}–{min(first + _PAGE, len(generation.tokens))}"
+
+    reply = Reply(f"### #{run.id} · {span(start)}")
+    if context.can_attach:
+        reply.pictures(heat_map([generation], mask, start, _PAGE))
+    labels = list(enumerate(token_labels(generation, decode_masked(generation, mask))))[start : start + _PAGE]
+    rows = [("#", "token", "chance", "top pick")]
+    for index, label in labels:
+        token = generation.tokens[index]
+        expected = "✓" if token.rank == 1 else lone_label(generation.model, token.likeliest[0].id, mask)
+        rows.append((str(index + 1), label, fraction(token.logprob), clip(expected, 8)))
+    reply.text(table(rows, "><><"), _TABLE_KEY)
+    options = [(i, clip(f"{i + 1}. {label}", 50), odds(generation.tokens[i].logprob)) for i, label in labels]
+    reply.row(menu("Look at a token, or branch", DetailsCog.inspect.id(*here), options))
+    earlier, later = start - _PAGE, start + _PAGE
+    return reply.row(
+        button(f"◀ {span(earlier)}", DetailsCog.turn_page.id(*here, earlier)) if start else None,
+        button(f"{span(later)} ▶", DetailsCog.turn_page.id(*here, later)) if later < len(generation.tokens) else None,
+        button("Back to Details", DetailsCog.overview.id(*here)),
+    )
 
 
 def token_view(run: Run, context: ViewContext, position: int, index: int, picked: int | None = None) -> Reply:
@@ -202,40 +237,24 @@ def token_view(run: Run, context: ViewContext, position: int, index: int, picked
             button("Go on normally", DetailsCog.branch.id(*here, index, picked, False), ButtonStyle.primary),
             button("Go on inverted", DetailsCog.branch.id(*here, index, picked, True), ButtonStyle.primary),
         )
-    return reply.row(button("◀ Back", DetailsCog.turn_page.id(*here, index - index % _PAGE)))
+    return reply.row(
+        button("◀ Back", DetailsCog.turn_page.id(*here, index - index % _PAGE)),
+        None
+        if generation.model.counts_words
+        else button("What is this token?", DetailsCog.about_token.id(*here, index)),
+    )
 
 
-def analysis_view(run: Run, context: ViewContext, position: int, start: int) -> Reply:
+def analysis_view(run: Run, context: ViewContext, position: int) -> Reply:
     generation = run.generations[position]
     reply = Reply(f"### #{run.id} · What did it dig up?")
     if found := analyse(generation):
+        if sources := analysis.main_sources(found):
+            reply.text(f"**Main sources:** {sources}.")
         if context.can_attach:
             reply.pictures(analysis.chart(found))
-        lines = [
-            f"- **{line.heading}:** {line.examples}" for line in analysis.lines(generation, found, context.mask, _quote)
-        ]
-        reply.text(*lines, f"-# {analysis.CAVEAT}")
+        lines = analysis.lines(generation, found, context.mask, quoted)
+        reply.text(*(f"- **{line.heading}:** {line.examples}" for line in lines), small(analysis.CAVEAT))
     else:
         reply.text(analysis.NOTHING)
-    return reply.row(button("◀ Back", DetailsCog.turn_page.id(run.id, context.origin_message_id, position, start)))
-
-
-def _quote(label: str) -> str:
-    return code_span(label, len(label))
-
-
-def _page_name(run: Run, current: int, position: int, start: int) -> str:
-    generation = run.generations[position]
-    if position != current:
-        return generation.request.sampler.name
-    return f"Tokens {start + 1}–{min(start + _PAGE, len(generation.tokens))}"
-
-
-def _token_table(generation: Generation, mask: Mask, start: int, size: int) -> str:
-    """List tokens with their odds and the model's first choice, narrow enough for a phone."""
-    labels = token_labels(generation, decode_masked(generation, mask))
-    rows = [("#", "token", "1 in", "expected")]
-    for index, token in enumerate(generation.tokens[start : start + size], start):
-        expected = "✓" if token.rank == 1 else lone_label(generation.model, token.likeliest[0].id, mask)
-        rows.append((str(index + 1), labels[index], short_odds(token.logprob), clip(expected, 8)))
-    return table(rows, "><><")
+    return reply.row(button("◀ Back", DetailsCog.overview.id(run.id, context.origin_message_id, position)))

@@ -1,47 +1,59 @@
-"""`/antilang`, `/compare` and `/generate`."""
+"""`/antilang`, `/descend`, `/compare` and `/generate`."""
 
 import discord
 from discord import app_commands
 from discord.app_commands import Choice
 
-from antilang.samplers import BottomK, Normal, Sampler
+from antilang.samplers import BottomK, Descent, Normal, Sampler
 from cogs.ui import options
 from cogs.ui.cog import Cog
-from cogs.ui.options import Count, ModelName, Seed, Temperature, Text, TopK, TopP, offers_models, unquote
+from cogs.ui.options import (
+    ALL_THE_WAY,
+    DEPTHS,
+    Count,
+    ModelName,
+    Seed,
+    Temperature,
+    Text,
+    TopK,
+    TopP,
+    depth_name,
+    offers_models,
+)
 
 _NORMAL = Normal()
 _SUGGESTED_K = {5: "the original experiment", 1000: "more variety", 25000: "real words appear"}
 
-_describe_run = app_commands.describe(
-    prompt=options.PROMPT,
-    max_new_tokens="How many tokens to write",
-    seed="Replay a result: its seed is in Details",
-    model=options.MODEL,
-    private=options.PRIVATE,
-)
-_describe_normal = app_commands.describe(temperature=options.TEMPERATURE, top_k=options.TOP_K, top_p=options.TOP_P)
-_describe_inverted = app_commands.describe(bottom_k="Draw from this many of the least likely tokens (5)")
+_RUN = {
+    "prompt": options.PROMPT,
+    "max_new_tokens": "How many tokens to write",
+    "seed": "Replay a result: its seed is in Details",
+    "model": options.MODEL,
+    "private": options.PRIVATE,
+}
+_NORMAL_OPTIONS = {"temperature": options.TEMPERATURE, "top_k": options.TOP_K, "top_p": options.TOP_P}
+_BOTTOM_K = "Draw from this many of the least likely tokens (5)"
+_DEPTH = "Keep to this many of the model's likeliest tokens. Small is readable (all)"
 
 
 class GenerateCog(Cog):
     """The commands that make a result."""
 
     async def suggest_k(self, _: discord.Interaction, typed: str) -> list[Choice[int]]:
-        own = [int(typed)] if str(typed).isdecimal() and 0 < int(typed) <= 1_000_000 else []
-        return [
-            Choice(name=f"{k:,}: {_SUGGESTED_K[k]}" if k in _SUGGESTED_K else f"{k:,}", value=k)
-            for k in dict.fromkeys([*own, *_SUGGESTED_K])
-        ]
+        return _suggestions(typed, {k: f"{k:,}: {meaning}" for k, meaning in _SUGGESTED_K.items()})
+
+    async def suggest_depth(self, _: discord.Interaction, typed: str) -> list[Choice[int]]:
+        return _suggestions(typed, {depth: f"{depth_name(depth)}: {meaning}" for depth, meaning in DEPTHS.items()})
 
     @app_commands.command()
-    @_describe_run
-    @_describe_inverted
+    @app_commands.describe(**_RUN, depth=_DEPTH, bottom_k=_BOTTOM_K)
     @offers_models
-    @app_commands.autocomplete(bottom_k=suggest_k)
+    @app_commands.autocomplete(bottom_k=suggest_k, depth=suggest_depth)
     async def antilang(
         self,
         interaction: discord.Interaction,
         prompt: Text,
+        depth: Count | None = None,
         bottom_k: Count = 5,
         max_new_tokens: Count | None = None,
         seed: Seed | None = None,
@@ -49,18 +61,17 @@ class GenerateCog(Cog):
         private: bool = False,
     ) -> None:
         """Continue a text with the tokens that the model finds least likely."""
-        await self._run(interaction, prompt, [BottomK(bottom_k)], max_new_tokens, seed, model, private)
+        await self._run(interaction, prompt, [BottomK(bottom_k, depth)], max_new_tokens, seed, model, private)
 
     @app_commands.command()
-    @_describe_run
-    @_describe_normal
-    @_describe_inverted
+    @app_commands.describe(**_RUN, **_NORMAL_OPTIONS, depth=_DEPTH, bottom_k=_BOTTOM_K)
     @offers_models
-    @app_commands.autocomplete(bottom_k=suggest_k)
+    @app_commands.autocomplete(bottom_k=suggest_k, depth=suggest_depth)
     async def compare(
         self,
         interaction: discord.Interaction,
         prompt: Text,
+        depth: Count | None = None,
         bottom_k: Count = 5,
         temperature: Temperature = _NORMAL.temperature,
         top_k: TopK = _NORMAL.top_k,
@@ -71,12 +82,11 @@ class GenerateCog(Cog):
         private: bool = False,
     ) -> None:
         """See normal text beside anti-language, from the same prompt."""
-        samplers: list[Sampler] = [Normal(temperature, top_k, top_p), BottomK(bottom_k)]
+        samplers: list[Sampler] = [Normal(temperature, top_k, top_p), BottomK(bottom_k, depth)]
         await self._run(interaction, prompt, samplers, max_new_tokens, seed, model, private)
 
     @app_commands.command()
-    @_describe_run
-    @_describe_normal
+    @app_commands.describe(**_RUN, **_NORMAL_OPTIONS)
     @offers_models
     async def generate(
         self,
@@ -93,6 +103,23 @@ class GenerateCog(Cog):
         """Continue a text the normal way."""
         await self._run(interaction, prompt, [Normal(temperature, top_k, top_p)], max_new_tokens, seed, model, private)
 
+    @app_commands.command()
+    @app_commands.describe(**_RUN, bottom_k=_BOTTOM_K)
+    @offers_models
+    @app_commands.autocomplete(bottom_k=suggest_k)
+    async def descend(
+        self,
+        interaction: discord.Interaction,
+        prompt: Text,
+        bottom_k: Count = 5,
+        max_new_tokens: Count | None = None,
+        seed: Seed | None = None,
+        model: ModelName | None = None,
+        private: bool = False,
+    ) -> None:
+        """Watch a text sink, token by token, from ordinary language to anti-language."""
+        await self._run(interaction, prompt, [Descent(bottom_k)], max_new_tokens, seed, model, private)
+
     async def _run(
         self,
         interaction: discord.Interaction,
@@ -105,6 +132,12 @@ class GenerateCog(Cog):
     ) -> None:
         context = self.context(interaction)
         run_request = self.service.models.run_request(
-            context.viewer, unquote(prompt), samplers, max_new_tokens, seed, model, private
+            context.viewer, prompt, samplers, max_new_tokens, seed, model, private
         )
         await self.delivery.deliver(interaction, context, run_request)
+
+
+def _suggestions(typed: str, usual: dict[int, str]) -> list[Choice[int]]:
+    """Offer the number that is being typed, and then the usual ones."""
+    own = [int(typed)] if str(typed).isdecimal() and 0 < int(typed) <= ALL_THE_WAY else []
+    return [Choice(name=usual.get(number, f"{number:,}"), value=number) for number in dict.fromkeys([*own, *usual])]

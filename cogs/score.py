@@ -18,7 +18,8 @@ from cogs.ui import captions, options
 from cogs.ui.cog import App, Cog
 from cogs.ui.context import ViewContext
 from cogs.ui.markdown import code_block, code_span, excerpt, small
-from cogs.ui.options import ModelName, Text, offers_models, unquote
+from cogs.ui.mentions import with_names
+from cogs.ui.options import ModelName, Text, offers_models
 from cogs.ui.reading import code_blocks, texts_in
 from cogs.ui.reply import Reply
 
@@ -42,12 +43,11 @@ class ScoreCog(Cog):
         self, interaction: discord.Interaction, text: Text, model: ModelName | None = None, private: bool = False
     ) -> None:
         """See how likely the model finds each token of a text."""
-        await self._score(interaction, unquote(text), model, private=private)
+        await self._score(interaction, text, model, private=private)
 
     async def score_message(self, interaction: discord.Interaction, message: discord.Message) -> None:
-        await self._score(
-            interaction, text_to_score(message, own=message.author == self.client.user), None, private=True
-        )
+        text = text_to_score(message, own=message.author == self.client.user)
+        await self._score(interaction, await with_names(interaction, text, message.mentions), None, private=True)
 
     async def _score(self, interaction: discord.Interaction, text: str, model: str | None, *, private: bool) -> None:
         context = self.context(interaction)

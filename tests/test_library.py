@@ -44,7 +44,7 @@ class NthBest(Sampler, kind="nth_best"):
     inverted = False
     stops_at_end_of_text = True
 
-    def pool(self, logits):
+    def pool(self, logits, step):
         return highest(logits, self.n)[-1:], np.ones(1)
 
     def check(self, model):

@@ -10,12 +10,13 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from antilang.analysis.tokens import profile
 from antilang.distribution import Candidate, Distribution
 from antilang.generation import MAX_SEED
 from antilang.render import export
 from antilang.render.decoding import unmasked
 from antilang.render.heatmap import heat_map
-from antilang.samplers import BottomK, Normal
+from antilang.samplers import BottomK, Descent, Normal
 from bot.domain.community import Listing, Page
 from bot.domain.explorations import Exploration
 from bot.domain.moderation import Report, Subject
@@ -24,11 +25,13 @@ from bot.domain.viewer import Viewer
 from bot.safety.masking import Mask
 from bot.store import Store
 from bot.store.database import Database
-from cogs.details import analysis_view, details_view, token_view
+from cogs.details import analysis_view, details_view, token_view, tokens_view
 from cogs.explore.cog import explore_view
 from cogs.gallery import find_view, listing_view
 from cogs.reports import reports_view
+from cogs.results import result_view
 from cogs.score import score_view
+from cogs.tokens import token_profile_view
 from cogs.ui.context import ViewContext
 from tests.support.limits import check_message, outside_code, text_of
 from tests.support.models import written
@@ -59,9 +62,12 @@ def messages(model, token_ids, prompt, paired):
     reports = [Report(BIG - number, 1, BIG, name, prompt[:200], 0, subject, text) for number in range(3)]
     return [
         find_view(run, context),
-        details_view(run, context, paired, last - last % 25),
+        details_view(run, context, paired),
+        result_view(run, context),
+        tokens_view(run, context, paired, last - last % 25),
+        token_profile_view(profile(generation, token_ids[:5]), context),
         token_view(run, context, paired, last, token_ids[0]),
-        analysis_view(run, context, paired, 0),
+        analysis_view(run, context, paired),
         score_view(generation, [heat_map([generation], context.mask)], context, public=True),
         explore_view(
             Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), context
@@ -85,8 +91,10 @@ def test_every_message_is_within_discords_limits_and_keeps_text_as_text(gpt2, to
         assert not any(markup in outside_code(text_of(message)) for markup in ("@everyone", "<@1>", "a.example"))
 
 
-samplers = st.builds(BottomK, st.integers(1, 50257)) | st.builds(
-    Normal, st.floats(0, 100), st.integers(0, 99), st.floats(0, 1)
+samplers = (
+    st.builds(Descent, st.integers(1, 9), st.integers(1, 300), st.integers(0, 999))
+    | st.builds(BottomK, st.integers(1, 50257), st.none() | st.integers(1, 50257))
+    | st.builds(Normal, st.floats(0, 100), st.integers(0, 99), st.floats(0, 1))
 )
 
 

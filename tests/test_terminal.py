@@ -94,6 +94,11 @@ def test_analyse_sorts_the_published_sample(antilang, sample):
         (["generate", "x", "--output", "no/such.txt"], "folder that exists"),
         (["generate", "x", "--config", "absent.toml"], "Cannot read absent.toml"),
         (["score", ""], "no text"),
+        (["generate", "x", "--depth", 0], "depth must be"),
+        (["generate", "x", "--depth", 5, "--normal"], "Leave out --normal"),
+        (["token", "antilang"], "ant (415), il (346), ang (648). Pick one with --id"),
+        (["token", ""], "no text"),
+        (["token", "--id", -1], "0 to 50256"),
         (["score", "--ids", "50257"], "0 to 50256"),
         (["backup", "copy.db"], "no database"),
         (["run"], "Reset Token"),
@@ -138,3 +143,22 @@ def test_an_early_ctrl_c_ends_it_quietly(importing):
         process.send_signal(signal.SIGINT)
         rest = process.stderr.read()
     assert (process.returncode, "Traceback" in rest) == (130, False)
+
+
+def test_depth_and_descent_have_the_usual_options(antilang):
+    options = ("Hello", "--seed", 1, "--max-new-tokens", 3, "--json")
+    assert all(15 <= token["rank"] <= 20 for token in antilang("generate", *options, "--depth", 20)["tokens"])
+    assert antilang("generate", *options, "--depth", "all") == antilang("generate", *options)
+    assert antilang("compare", *options, "--depth", 9)["antilang"]["settings"]["depth"] == 9
+    first, _, last = antilang("descend", *options, "--bottom-k", 1)["tokens"]
+    assert (first["rank"], last["rank_from_bottom"]) == (3, 1)
+    assert len(antilang("descend", "The", "--model", "toy", "--json")["tokens"]) == 40
+
+
+def test_a_token_is_found_by_its_text_or_its_id(antilang):
+    found = antilang("token", "--id", 30898, "--json")
+    assert found == antilang("token", "embedreportprint", "--json")
+    assert (found["text"], found["glitch"], found["repeat_probability"] < 0.01) == ("embedreportprint", True, True)
+    assert found["undertrained_distance"] < 0.01
+    assert " cats" in [other["text"] for other in antilang("token", " cat", "--json")["neighbours"]]
+    assert "An ordinary token." in antilang("token", " cat")

@@ -6,6 +6,7 @@ from antilang.engine.annotation import annotate
 from antilang.engine.models.interface import BacksOff, Context, Model
 from antilang.generation import Backoff, Finish, Generation, Request, Token
 from antilang.logits import Logits
+from antilang.samplers import Step
 
 PREFILL_CHUNK = 64
 """The most prompt tokens that a sequence takes in one step. Fixed, because rounding depends on where chunks end."""
@@ -59,7 +60,7 @@ class Sequence:
 
     def _draw(self, logits: Logits, position: int) -> None:
         request = self.request
-        token_id, chance = request.sampler.draw(logits, self._random.random())
+        token_id, chance = request.sampler.draw(logits, Step(request.model, len(self.tokens)), self._random.random())
         if token_id == request.model.end_id and request.sampler.stops_at_end_of_text:
             self.finish = Finish.END_OF_TEXT
             return

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from antilang.analysis import Analysis, Fragment
+from antilang.analysis import Analysis, Fragment, analyse
 from antilang.analysis.labels import Source
 from antilang.generation import Generation
 from antilang.render import canvas
@@ -19,7 +19,7 @@ CAVEAT = (
     "so read this as a hint about the training data and not as proof."
 )
 
-_EXAMPLES, _CANDIDATES = 2, 4
+_EXAMPLES, _CANDIDATES, _MAIN = 2, 4, 3
 _TOP, _ROW = 84, 54
 
 
@@ -56,14 +56,8 @@ def lines(generation: Generation, analysis: Analysis, mask: Masker, quote: Calla
     """Give a line for each source, for the unlabelled, and for the candidates. `quote` marks a token as such."""
     labels = token_labels(generation, decode_masked(generation, mask))
 
-    def example(fragment: Fragment) -> str:
-        label = labels[fragment.index]
-        # The whole word would give a masked fragment away.
-        whole = fragment.whole and "*" not in label and mask(fragment.whole) == fragment.whole
-        return quote(clip(label.removeprefix("·"), 28)) + (f" ({fragment.whole})" if whole else "")
-
     def examples(fragments: list[Fragment], limit: int) -> str:
-        return ", ".join(map(example, fragments[:limit])) or "none"
+        return ", ".join(_example(each, labels, mask, quote) for each in fragments[:limit]) or "none"
 
     return [
         *(Line(s.title, share, examples(analysis.examples[s], _EXAMPLES)) for s, share in analysis.shares.items()),
@@ -74,6 +68,35 @@ def lines(generation: Generation, analysis: Analysis, mask: Masker, quote: Calla
             f"{examples(analysis.candidates, _CANDIDATES)}. In randomly chosen tokens it would be 2%.",
         ),
     ]
+
+
+def main_sources(analysis: Analysis) -> str:
+    """Name the three largest sources, or nothing if no token is labelled."""
+    return ", ".join(f"{source.title} {percent(share)}" for source, share in list(analysis.shares.items())[:_MAIN])
+
+
+def dug_up(generation: Generation, mask: Masker, quote: Callable[[str], str]) -> str:
+    """Name a few of a text's fragments with the words that they came from, or nothing if none is known."""
+    found = analyse(generation)
+    if found is None:
+        return ""
+    labels = token_labels(generation, decode_masked(generation, mask))
+    # Names and places tell more than the ends of plain words, so those come last.
+    fragments = [
+        each for source in sorted(found.examples, key=lambda s: s is Source.WORDS) for each in found.examples[source]
+    ]
+    examples = (_example(each, labels, mask, quote) for each in fragments if _whole_word(each, labels, mask))
+    return ", ".join([*dict.fromkeys(examples)][:_MAIN])
+
+
+def _whole_word(fragment: Fragment, labels: list[str], mask: Masker) -> str:
+    """Return a fragment's whole word, unless that is masked or would give a masked fragment away."""
+    return fragment.whole if "*" not in labels[fragment.index] and mask(fragment.whole) == fragment.whole else ""
+
+
+def _example(fragment: Fragment, labels: list[str], mask: Masker, quote: Callable[[str], str]) -> str:
+    whole = _whole_word(fragment, labels, mask)
+    return quote(clip(labels[fragment.index].removeprefix("·"), 28)) + (f" ({whole})" if whole else "")
 
 
 def record(analysis: Analysis | None) -> Json | None:

@@ -2,28 +2,33 @@
 
 import math
 import re
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+
+import regex
 
 from antilang.generation import Generation
 from antilang.render import canvas
 from antilang.render.canvas import MARGIN, SMALL, WIDTH, Canvas, Picture, fit, measure
+from antilang.render.colours import LAST_POWER, colours
 from antilang.render.decoding import MaskedText, Masker, decode_masked
+from antilang.render.direction import direction, reads_right_to_left, resolve, visual_order
 from antilang.render.odds import count, odds
 from antilang.render.text import clip, clip_start, escape, one_line
 
 PAGE = 60
 """Tokens in one image."""
 
-# Most bottom-5 tokens lie between 1e-9 and 1e-7, so the bands crowd there. They stay apart for the colour-blind.
-_LIMITS = {"10": 10, "100": 100, "1M": 1e6, "30M": 3e7, "100M": 1e8, "billion": 1e9, "trillion": 1e12}
-_FILLS = ("#2b3245", "#1c4587", "#6658e0", "#8f2545", "#e2603f", "#ffa42e", "#ffec80", "#ffffff")
-_LOG_LIMITS = [math.log(limit) for limit in _LIMITS.values()]
-_DARK_BANDS = 4
+_TICKS = {1: "1 in 10", 3: "1 in 1,000", 6: "1 in a million", 9: "1 in a billion"}
+
+_JOINED_SCRIPT = regex.compile(
+    r"[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}\u0900-\u0dff\p{Thai}\p{Lao}\p{Myanmar}\p{Khmer}\u064b-\u065f\u200c\u200d]"
+)
+"""Scripts whose letters join, stack or run right to left, so that a word cannot be read in pieces."""
 
 _ROW, _CHIP, _PADDING, _WORD_GAP, _TOKEN_GAP = 57, 50, 8, 14, 3
-_HEADING, _LEGEND = 54, 112
+_HEADING, _LEGEND = 54, 116
 _LINE = WIDTH - 2 * MARGIN
 
 
@@ -40,12 +45,6 @@ class _Item:
         return measure(self.text, bold=True) if self.logprob is None else measure(self.text) + 2 * _PADDING
 
 
-def colours(logprob: float) -> tuple[str, str]:
-    """Return the fill for a log-probability, and the ink that reads on it."""
-    band = bisect_left(_LOG_LIMITS, -logprob)
-    return _FILLS[band], "#ffffff" if band < _DARK_BANDS else "#000000"
-
-
 def chips(generation: Generation, decoded: MaskedText) -> Iterator[tuple[int, str, float]]:
     """Yield each chip's first index, text and log-probability. Tokens that make one character share a chip."""
     start = 0
@@ -59,7 +58,10 @@ def heat_map(generations: Sequence[Generation], mask: Masker, start: int = 0, si
     """Draw `size` tokens from `start` of one generation, or of each half of a comparison."""
     heading_height = _HEADING if len(generations) > 1 else 0
     decoded = [decode_masked(generation, mask) for generation in generations]
-    panels = [_wrap(_items(g, s, start, size)) for g, s in zip(generations, decoded, strict=True)]
+    panels = [
+        _wrap(_items(g, s, start, size), right_to_left=reads_right_to_left(s.prompt or s.whole[:20]))
+        for g, s in zip(generations, decoded, strict=True)
+    ]
     sheet = Canvas(MARGIN + sum(len(rows) * _ROW + 16 + heading_height for rows in panels) + _LEGEND)
     y = MARGIN
     for generation, rows in zip(generations, panels, strict=True):
@@ -78,34 +80,63 @@ def heat_map(generations: Sequence[Generation], mask: Masker, start: int = 0, si
 
 def _items(generation: Generation, decoded: MaskedText, start: int, size: int) -> Iterator[_Item]:
     lead = clip_start(one_line(decoded.prompt + "".join(decoded.tokens[:start])), 70)
-    for word in lead.split():
+    for word in filter(None, lead.split(" ")):
         yield _Item(fit(word, _LINE, bold=True, keep_end=True), 10)
     spaced = lead.endswith(" ")
-    for index, text, logprob in chips(generation, decoded):
-        if start <= index < start + size:
-            label = re.sub(
-                "^ +| +$", lambda run: "␣" * len(run[0]), one_line(clip(text.removeprefix(" ") or text, 200))
-            )
-            if measure(label) <= 1:
-                label = "".join(map(escape, label))
-            gap = _WORD_GAP if spaced or text.startswith(" ") else _TOKEN_GAP
-            yield _Item(fit(label, _LINE - 2 * _PADDING), gap, logprob)
-            spaced = False
+    for text, logprob in _joined([chip[1:] for chip in chips(generation, decoded) if start <= chip[0] < start + size]):
+        label = one_line(clip(text.removeprefix(" ") or text, 200))
+        if measure(label) <= 1:
+            label = "".join(map(escape, label))
+        label = re.sub(r"^\s+|\s+$", lambda run: "␣" * len(run[0]), label)
+        gap = _WORD_GAP if spaced or text.startswith(" ") else _TOKEN_GAP
+        yield _Item(fit(label, _LINE - 2 * _PADDING), gap, logprob)
+        spaced = False
     if (more := len(generation.tokens) - start - size) > 0:
         yield _Item(f"+{more:,} more", _WORD_GAP)
 
 
-def _wrap(items: Iterator[_Item]) -> list[list[tuple[int, _Item]]]:
-    rows: list[list[tuple[int, _Item]]] = []
-    x = WIDTH
+def _joined(parts: list[tuple[str, float]]) -> Iterator[tuple[str, float]]:
+    """Join the chips of a word or an emoji that cannot be read in pieces. It takes its parts' average colour."""
+    words: list[list[tuple[str, float]]] = []
+    for text, logprob in parts:
+        last = words[-1][-1][0][-1:] if words else ""
+        one_word = _JOINED_SCRIPT.match(last) and _JOINED_SCRIPT.match(text)
+        one_character = last.strip() and text and regex.fullmatch(r"\X", last + text[0])
+        if one_word or one_character or last == "\u200d":
+            words[-1].append((text, logprob))
+        else:
+            words.append([(text, logprob)])
+    for word in words:
+        yield "".join(text for text, _ in word), sum(logprob for _, logprob in word) / len(word)
+
+
+def _wrap(items: Iterator[_Item], *, right_to_left: bool) -> list[list[tuple[int, _Item]]]:
+    """Break items into rows, and give each its left edge."""
+    rows: list[list[_Item]] = []
+    used = _LINE
     for item in items:
-        x += item.gap
-        if x + item.width > WIDTH - MARGIN:
+        used += item.gap + item.width
+        if used > _LINE:
             rows.append([])
-            x = MARGIN
-        rows[-1].append((x, item))
-        x += item.width
-    return rows
+            used = item.width
+        rows[-1].append(item)
+    return [_place(row, right_to_left=right_to_left) for row in rows]
+
+
+def _place(row: list[_Item], *, right_to_left: bool) -> list[tuple[int, _Item]]:
+    directions = resolve([direction(item.text) for item in row], right_to_left=right_to_left)
+    order = visual_order(directions, right_to_left=right_to_left)
+
+    def between(earlier: int, later: int) -> int:
+        """An item's gap comes before it in the text. A run in the other direction has one at each end."""
+        return row[later if directions[later] == right_to_left else earlier + 1].gap
+
+    gaps = [0, *(between(*sorted(pair)) for pair in pairwise(order))]
+    placed, x = [], MARGIN + (_LINE - sum(gaps) - sum(item.width for item in row) if right_to_left else 0)
+    for index, gap in zip(order, gaps, strict=True):
+        placed.append((x + gap, row[index]))
+        x += gap + row[index].width
+    return placed
 
 
 def _draw(sheet: Canvas, x: int, middle: int, item: _Item) -> None:
@@ -125,14 +156,14 @@ def _heading(sheet: Canvas, middle: int, generation: Generation) -> None:
 
 
 def _legend(sheet: Canvas, top: int) -> None:
-    step = _LINE // len(_FILLS)
-    sheet.text(MARGIN, top + 14, "expected", canvas.GREY, size=SMALL)
+    sheet.text(MARGIN, top + 14, "the model expected it", canvas.GREY, size=SMALL)
     sheet.text(WIDTH - MARGIN, top + 14, "almost impossible", canvas.GREY, size=SMALL, align="right")
-    for band, fill in enumerate(_FILLS):
-        sheet.bar(MARGIN + band * step, top + 47, step - 2, 18, fill)
-    sheet.text(MARGIN, top + 80, "1 in", canvas.GREY, size=SMALL)
-    for band, name in enumerate(_LIMITS, 1):
-        sheet.text(MARGIN + band * step, top + 80, name, canvas.GREY, size=SMALL, align="centre")
+    for x in range(0, _LINE, 4):
+        sheet.bar(MARGIN + x, top + 47, 4, 18, colours(-math.log(10) * LAST_POWER * x / _LINE)[0])
+    for power, name in _TICKS.items():
+        x = MARGIN + _LINE * power // LAST_POWER
+        sheet.bar(x - 1, top + 60, 2, 8, canvas.GREY)
+        sheet.text(x, top + 84, name, canvas.GREY, size=SMALL, align="centre")
 
 
 def _alt(generation: Generation, decoded: MaskedText, start: int, size: int) -> str:

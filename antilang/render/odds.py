@@ -28,6 +28,11 @@ def short_odds(logprob: float) -> str:
     return f"{int(digits)}e{exponent}"
 
 
+def fraction(logprob: float) -> str:
+    """Write `1/84M`, for a narrow column."""
+    return "never" if logprob == -math.inf else f"1/{short_odds(logprob)}"
+
+
 def percent(share: float) -> str:
     """Write a share, without rounding a small one to none or a large one to all."""
     if 0 < share < 0.001:

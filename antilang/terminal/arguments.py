@@ -1,11 +1,11 @@
-"""The options of `generate`, `compare` and `score`."""
+"""The options of the library's commands."""
 
 import argparse
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 
 from antilang.settings import EngineSettings, Limits
-from antilang.terminal import generating
+from antilang.terminal import generating, tokens
 
 Handler = Callable[[EngineSettings, Limits, argparse.Namespace], Awaitable[None]]
 
@@ -14,16 +14,19 @@ def add_commands(command: Callable[[str, Handler, str], argparse.ArgumentParser]
     """Add the commands to a program. `command` takes a name, a handler and a summary, and makes the parser."""
     generate = command("generate", generating.generate, "Write anti-language, or normal text.")
     compare = command("compare", generating.compare, "Write normal text beside anti-language.")
+    descend = command("descend", generating.descend, "Write a text that sinks from language to anti-language.")
     direction = generate.add_mutually_exclusive_group()
     direction.add_argument("--normal", action="store_true", help="sample normally")
-    for group in (direction, compare):
+    for group in (direction, compare, descend):
         group.add_argument("--bottom-k", type=int, metavar="K", help="draw from the K least likely (default: 5)")
     for sub in (generate, compare):
-        sub.add_argument("prompt", help="the text to continue, taken exactly as given")
+        sub.add_argument("--depth", type=_depth, metavar="D", help="draw among the D likeliest only (default: all)")
         sub.add_argument("--temperature", type=float, metavar="T", help="0 is greedy (default: 0.8)")
         sub.add_argument("--top-k", type=int, metavar="K", help="keep the K likeliest (default: off)")
         sub.add_argument("--top-p", type=float, metavar="P", help="keep the likeliest that reach P (default: 0.95)")
-        sub.add_argument("--max-new-tokens", type=int, metavar="N", help="default: 50, or 25 in a comparison")
+    for sub in (generate, compare, descend):
+        sub.add_argument("prompt", help="the text to continue, taken exactly as given")
+        sub.add_argument("--max-new-tokens", type=int, metavar="N", help="default: 50; 25 to compare, 40 to descend")
         sub.add_argument("--seed", type=int, metavar="S", help="replay a result")
         sub.add_argument("--output", type=Path, metavar="FILE", help="save the prompt and continuation as UTF-8")
 
@@ -34,11 +37,24 @@ def add_commands(command: Callable[[str, Handler, str], argparse.ArgumentParser]
     score.add_argument("--prompt", default="", help="what comes before the text")
     score.set_defaults(output=None)
 
-    for sub in (generate, compare, score):
+    token = command("token", tokens.look_up, "Show what a token is, and whether the model can repeat it.")
+    which = token.add_mutually_exclusive_group(required=True)
+    which.add_argument("text", nargs="?", help="the token's text")
+    which.add_argument("--id", type=int, metavar="N", help="the token's id")
+
+    for sub in (generate, compare, descend, score, token):
         sub.add_argument("--model", metavar="M", help="a name such as gpt2-medium or toy, or a folder")
         sub.add_argument("--json", action="store_true", help="print JSON and nothing else")
+    for sub in (generate, compare, descend, score):
         sub.add_argument("--image", type=Path, metavar="FILE", help="save the heat map as a PNG")
         sub.add_argument("--analyse", action="store_true", help="sort the tokens by their likely source")
+
+
+def _depth(text: str) -> int | None:
+    try:
+        return None if text.lower() == "all" else int(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError('expected a whole number, or "all"') from None
 
 
 def _ids(text: str) -> list[int]:

@@ -1,4 +1,4 @@
-"""`generate`, `compare` and `score`."""
+"""`generate`, `compare`, `descend` and `score`."""
 
 from argparse import Namespace
 from collections.abc import AsyncIterator, Sequence
@@ -13,7 +13,7 @@ from antilang.generator import Generator, default_tokens
 from antilang.render import analysis, export
 from antilang.render.decoding import unmasked
 from antilang.render.heatmap import heat_map
-from antilang.samplers import BottomK, Normal, Sampler
+from antilang.samplers import BottomK, Descent, Normal, Sampler
 from antilang.settings import EngineSettings, Limits
 from antilang.terminal.printing import Printer
 
@@ -21,6 +21,8 @@ from antilang.terminal.printing import Printer
 async def generate(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
     if not options.normal and _normal_options(options):
         raise UserError("--temperature, --top-k and --top-p apply only to normal sampling. Add --normal.")
+    if options.normal and options.depth is not None:
+        raise UserError("--depth applies only to anti-language. Leave out --normal.")
     await _sample(
         settings, limits, options, [Normal(**_normal_options(options)) if options.normal else _bottom_k(options)]
     )
@@ -28,6 +30,10 @@ async def generate(settings: EngineSettings, limits: Limits, options: Namespace)
 
 async def compare(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
     await _sample(settings, limits, options, [Normal(**_normal_options(options)), _bottom_k(options)])
+
+
+async def descend(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
+    await _sample(settings, limits, options, [Descent(_k(options))])
 
 
 async def score(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
@@ -51,7 +57,11 @@ def _normal_options(options: Namespace) -> dict[str, int]:
 
 
 def _bottom_k(options: Namespace) -> BottomK:
-    return BottomK() if options.bottom_k is None else BottomK(options.bottom_k)
+    return BottomK(_k(options), options.depth)
+
+
+def _k(options: Namespace) -> int:
+    return BottomK.k if options.bottom_k is None else int(options.bottom_k)
 
 
 @asynccontextmanager

@@ -8,8 +8,8 @@ from rich.console import Console
 from antilang.analysis import analyse
 from antilang.generation import Finish, Generation
 from antilang.render import analysis, wording
+from antilang.render.colours import colours
 from antilang.render.decoding import unmasked
-from antilang.render.heatmap import colours
 from antilang.render.odds import count, odds
 from antilang.render.text import token_label, visible
 

@@ -16,6 +16,7 @@ class Origin(StrEnum):
     CONTINUE = "continue"
     BRANCH = "branch"
     EXPLORE = "explore"
+    OTHER_DEPTH = "other_depth"
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ MAX_SCORED_CHARS = 4000
 
 
 class ModelService:
-    """Turns a member's options into checked requests. Nothing here runs a model or waits."""
+    """Turns a member's options into checked requests. Only `neighbours` has to wait."""
 
     def __init__(self, generator: Generator, guilds: GuildService) -> None:
         self._generator = generator
@@ -61,6 +61,9 @@ class ModelService:
         if len(text) > MAX_SCORED_CHARS:
             raise UserError(f"The text has {len(text):,} characters. The limit for scoring is {MAX_SCORED_CHARS:,}.")
         return self._generator.scoring(self.choose(member, model), text)
+
+    async def neighbours(self, member: Viewer, model: ModelInfo, token_id: int) -> list[int]:
+        return await self._generator.neighbours(model, token_id, member.group)
 
     def checked(self, request: Request) -> Request:
         """Refuse a stored request that its model cannot run, or whose model is no longer offered."""

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from antilang.errors import UserError
 from antilang.generation import Generation, Request
-from antilang.generator import DEFAULT_TOKENS, new_seed
-from antilang.samplers import BottomK, Normal
+from antilang.generator import new_seed
+from antilang.samplers import BottomK, Normal, Sampler
 from bot.domain.moderation import Subject
 from bot.domain.runs import Origin, Run, RunRequest
 from bot.domain.viewer import Viewer
@@ -62,12 +62,26 @@ class RunService:
         ]
         return self._derive(viewer, run, Origin.AGAIN, requests)
 
+    def at_other_depth(self, viewer: Viewer, run: Run, sampler: Sampler) -> RunRequest:
+        """Build a request with the run's prompt and another sampler, at that sampler's usual length."""
+        first = run.generations[0].request
+        request = self._models.fitted(viewer, Request(first.model, first.prompt, max_new_tokens=sampler.default_length))
+        sampler = sampler.for_text(request.model, request.max_new_tokens)
+        return self._derive(viewer, run, Origin.OTHER_DEPTH, [replace(request, sampler=sampler)])
+
     def continuation(self, viewer: Viewer, run: Run, position: int) -> RunRequest:
         """Build a request that continues one generation, from its ids."""
         generation = run.generations[position]
         request = generation.request
         prompt = request.prompt.extended(request.model, generation.ids)
-        more = replace(request, prompt=prompt, chosen=(), max_new_tokens=request.max_new_tokens or DEFAULT_TOKENS)
+        sampler = request.sampler.after(len(generation.ids))
+        more = replace(
+            request,
+            prompt=prompt,
+            sampler=sampler,
+            chosen=(),
+            max_new_tokens=request.max_new_tokens or Sampler.default_length,
+        )
         return self._derive(viewer, run, Origin.CONTINUE, [more])
 
     def branch(
@@ -82,8 +96,8 @@ class RunService:
         branched = Request(
             request.model,
             request.prompt.extended(request.model, generation.ids[:index]),
-            next(own, BottomK() if inverted else Normal()),
-            max_new_tokens=request.max_new_tokens or DEFAULT_TOKENS,
+            next(own, BottomK() if inverted else Normal()).after(index),
+            max_new_tokens=request.max_new_tokens or Sampler.default_length,
             chosen=(token_id,),
         )
         return self._derive(viewer, run, Origin.BRANCH, [branched])

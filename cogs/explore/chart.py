@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from antilang.distribution import Candidate, Distribution
 from antilang.render import canvas
 from antilang.render.canvas import MARGIN, SMALL, WIDTH, Canvas, Picture, fit, measure
+from antilang.render.colours import colours
 from antilang.render.decoding import MaskedText, Masker, decode_pieces, lone_label
-from antilang.render.heatmap import colours
 from antilang.render.odds import percent, short_odds
 from antilang.render.text import clip, clip_start, one_line
 from bot.domain.explorations import Exploration
@@ -33,7 +33,7 @@ def text_so_far(state: Exploration, mask: Masker) -> MaskedText:
 
 
 def summary(state: Exploration, distribution: Distribution) -> str:
-    seen = " seen" if state.request.model.counts_words else ""
+    seen = " seen" if state.request.model.counts_words else " tokens"
     return f"{state.sampler.summary} · keeps {distribution.kept:,} of {distribution.possible:,}{seen}"
 
 

@@ -28,7 +28,7 @@ from cogs.ui.cog import Cog
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_block, small
-from cogs.ui.options import ModelName, Temperature, Text, TopK, TopP, offers_models, unquote
+from cogs.ui.options import ModelName, Temperature, Text, TopK, TopP, offers_models
 from cogs.ui.reply import Reply
 from cogs.ui.widgets import answers, button, choice, field, menu, show_form
 
@@ -88,7 +88,7 @@ class ExploreCog(Cog):
         private: bool = False,
     ) -> None:
         """See the odds of every next token, and pick them yourself."""
-        await begin(self, interaction, unquote(prompt), Normal(temperature, top_k, top_p), model, private=private)
+        await begin(self, interaction, prompt, Normal(temperature, top_k, top_p), model, private=private)
 
     @control("explore_likely")
     async def pick_likely(self, interaction: discord.Interaction, exploration_id: int, revision: int) -> None:

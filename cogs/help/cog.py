@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from typing import Any
 
 import discord
 from discord import ButtonStyle, app_commands
@@ -12,6 +13,9 @@ from cogs.ui.cog import App, Cog
 from cogs.ui.controls import control
 from cogs.ui.reply import Reply
 from cogs.ui.widgets import button, choice, menu
+
+_STATUS = -1
+"""The number of the page that is no lesson."""
 
 
 class HelpCog(Cog):
@@ -44,23 +48,24 @@ class HelpCog(Cog):
         await self.delivery.deliver(interaction, context, run_request)
 
     def _page(self, number: int) -> Reply:
+        if number == _STATUS:
+            return Reply().text("### About this bot", *self._status()).row(_topics(number))
         lesson = LESSONS[number]
-        tries = [
-            button(t.label, HelpCog.try_it.id(number, i), ButtonStyle.primary) for i, t in enumerate(lesson.trials)
-        ]
-        topics = [(i, other.title, None) for i, other in enumerate(LESSONS) if other is not lesson]
-        return (
-            Reply(f"### {lesson.title}\n{lesson.text}")
-            .row(*tries)
-            .row(menu("Learn how a model chooses", HelpCog.topic.id(), topics))
-            .text("" if number else self._status())
-        )
+        trials = sorted(enumerate(lesson.trials), key=lambda each: not each[1].featured)
+        tries = [button(trial.label, HelpCog.try_it.id(number, i), ButtonStyle.primary) for i, trial in trials]
+        return Reply(f"### {lesson.title}\n{lesson.text}").row(*tries).row(_topics(number))
 
-    def _status(self) -> str:
+    def _status(self) -> list[str]:
         running, waiting = self.service.admission.backlog
         up = timedelta(seconds=time.perf_counter() - self._started)
-        return (
-            f"-# Models: {', '.join(model.label for model in self.service.models.offered)} · "
-            f"Queue: {running} running, {waiting} waiting · "
-            f"Up {up.days} d {up.seconds // 3600} h {up.seconds // 60 % 60} min"
-        )
+        return [
+            f"**Models:** {', '.join(model.label for model in self.service.models.offered)}",
+            f"**Queue:** {running} running, {waiting} waiting",
+            f"**Up:** {up.days} d {up.seconds // 3600} h {up.seconds // 60 % 60} min",
+        ]
+
+
+def _topics(current: int) -> discord.ui.Select[Any]:
+    titles = dict(enumerate(lesson.title for lesson in LESSONS)) | {_STATUS: "About this bot"}
+    topics = [(number, title, None) for number, title in titles.items() if number != current]
+    return menu("Learn how a model chooses", HelpCog.topic.id(), topics)

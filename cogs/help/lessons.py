@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from antilang.samplers import BottomK, Normal, Sampler
+from antilang.samplers import BottomK, Descent, Normal, Sampler
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +13,7 @@ class ExploreTrial:
     prompt: str
     sampler: Normal
     model: str = "gpt2"
+    featured: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,8 @@ class RunTrial:
     sampler: Sampler
     length: int
     model: str = "gpt2"
+    featured: bool = False
+    """Whether its button comes first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +39,7 @@ class Lesson:
 
 
 _ORIGINAL = RunTrial("Run the original experiment", "This is ", BottomK(5), 50)
+_DESCENT = RunTrial("Watch a descent", "My friend Dave is", Descent(), 40, featured=True)
 
 LESSONS = (
     Lesson(
@@ -43,16 +47,18 @@ LESSONS = (
         "A language model writes by guessing what comes next, one token (a word or a piece of one) at a time. "
         "This bot runs it backwards: it takes what the model finds **least** likely. Out come fragments that are "
         "normally buried, such as `BuyableInstoreAndOnline`. It is noise, not opinion.\n\n"
-        "**/antilang** makes anti-language\n"
+        "**/descend** sinks from language to anti-language\n"
+        "**/antilang** makes anti-language, at any depth\n"
         "**/compare** sets it beside normal text\n"
         "**/generate** writes normal text\n"
         "**/explore** lets you pick each token\n"
         "**/score** shows how likely any text is\n"
+        "**/token** tells you what a fragment is\n"
         "**/gallery** has this server's finds, and your own\n"
         "**/privacy** exports or deletes your data\n\n"
         "In a heat map, the brighter a token, the less the model expected it. "
         'Discord trims spaces, so use quotes to keep one: `"This is "`.',
-        (_ORIGINAL,),
+        (_ORIGINAL, _DESCENT),
     ),
     Lesson(
         "Guessing the next token",
@@ -110,5 +116,17 @@ LESSONS = (
         "data: online shops, games, website menus. The model learnt these so narrowly that they fit almost nowhere. "
         "Details, then Analyse, sorts them. With a larger k, such as 25,000, real words appear.",
         (_ORIGINAL, RunTrial("Try k = 25,000", "This is ", BottomK(25000), 50)),
+    ),
+    Lesson(
+        "Depth",
+        "The very bottom of the model hardly depends on your prompt. So keep only its likeliest few tokens, and take "
+        "the least likely of **those**. How many you keep is the **depth**.\n\n"
+        "At depth 10 the text is only a little odd. At 50 it rambles, at 500 it is word salad, and with all of them it "
+        "is anti-language. A **descent** goes the whole way in one text.",
+        (
+            RunTrial("Depth 10", "The secret to a happy life is", BottomK(depth=10), 30),
+            RunTrial("Depth 500", "The secret to a happy life is", BottomK(depth=500), 30),
+            _DESCENT,
+        ),
     ),
 )

@@ -6,11 +6,11 @@ from dataclasses import replace
 from itertools import accumulate
 
 from antilang.generation import Finish, Generation
-from antilang.render import wording
+from antilang.render import analysis, wording
 from antilang.render.decoding import Masker, decode_masked
 from antilang.render.text import clip, one_line
 from bot.domain.runs import MAX_TITLE_CHARS, Origin, Run
-from cogs.ui.markdown import code_block, code_span, excerpt, small
+from cogs.ui.markdown import code_block, code_span, excerpt, quoted, small
 
 SHOWN_CHARS = 500
 _LONGEST_WORD = 30
@@ -21,7 +21,12 @@ _ENDINGS = {
     Finish.SHUTDOWN: "Cut short by a restart of the bot. Continue is in Details.",
     Finish.TIMEOUT: "Cut short by Discord's time limit for a reply. Continue is in Details.",
 }
-_ORIGINS = {Origin.CONTINUE: "continues #{}", Origin.BRANCH: "branched from #{}", Origin.EXPLORE: "steered in /explore"}
+_ORIGINS = {
+    Origin.OTHER_DEPTH: "same prompt as #{}",
+    Origin.CONTINUE: "continues #{}",
+    Origin.BRANCH: "branched from #{}",
+    Origin.EXPLORE: "steered in /explore",
+}
 
 
 def body(generations: Sequence[Generation], mask: Masker) -> tuple[str, bool]:
@@ -33,6 +38,8 @@ def body(generations: Sequence[Generation], mask: Masker) -> tuple[str, bool]:
         if compared:
             parts.append(f"**{generation.request.sampler.name}**")
         parts += [code_block(text), typical(generation)]
+        if generation.request.sampler.inverted and (fragments := analysis.dug_up(generation, mask, quoted)):
+            parts.append(f"**Dug up:** {fragments}")
     parts += [f"**{note}**" for finish, note in _ENDINGS.items() if any(g.finish is finish for g in generations)]
     parts += map(small, wording.backoff_notes(token.backoff for g in generations for token in g.tokens))
     return "\n".join(parts), any_cut
@@ -47,9 +54,9 @@ def footer(run: Run) -> str:
     parts = [*map(wording.method, requests), requests[0].model.label, f"#{run.id}"]
     if run.origin in _ORIGINS:
         parts.append(_ORIGINS[run.origin].format(run.parent_id))
-    if any(request.sampler.inverted for request in requests):
+    if not all(request.sampler.readable for request in requests):
         parts.append("noise, not opinion")
-    if not all(request.sampler.inverted for request in requests):
+    if any(request.sampler.readable for request in requests):
         parts.append("written by a machine, and may be untrue")
     return small(" · ".join(parts))
 

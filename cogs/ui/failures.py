@@ -75,7 +75,10 @@ def _pressed_a_public_message(interaction: discord.Interaction) -> bool:
     if message is None or message.flags.ephemeral or interaction.response.is_done():
         return False
     pressed = cast("dict[str, str]", interaction.data).get("custom_id")
-    return any(isinstance(part, discord.Button) and part.custom_id == pressed for part in walk(message.components))
+    return any(
+        isinstance(part, discord.Button | discord.SelectMenu) and part.custom_id == pressed
+        for part in walk(message.components)
+    )
 
 
 def is_blocked(error: Exception) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from antilang.render.decoding import MaskedText
-from antilang.render.text import clip, clip_start, one_line, visible
+from antilang.render.text import clip, clip_start, one_line, visible, visible_spaces
 
 _PHONE_COLUMNS, _NARROWEST = 29, 6
 
@@ -16,8 +16,8 @@ def fence_safe(text: str) -> str:
 
 def code_block(text: str) -> str:
     """Fence text, which stops all markdown, links and mentions in it."""
-    if not text.strip(" \n"):
-        text = text.replace(" ", "·").replace("\n", "↵") or "(nothing)"
+    if not text.strip():
+        text = visible_spaces(text) or "(nothing)"
     return f"```\n{fence_safe(text)}\n```"
 
 
@@ -29,6 +29,11 @@ def clip_for_block(text: str, limit: int) -> str:
 def code_span(text: str, limit: int) -> str:
     """Quote text within a line. A backtick would end the span, so its look-alike stands in."""
     return f"`{clip(one_line(text), limit).replace('`', 'ˋ').strip() or '·'}`"
+
+
+def quoted(label: str) -> str:
+    """Quote a token that is already short enough."""
+    return code_span(label, len(label) + 1)
 
 
 def table(rows: Sequence[Sequence[str]], alignments: str) -> str:

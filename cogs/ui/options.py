@@ -1,13 +1,25 @@
 """The options that several commands share: their types, descriptions and suggestions."""
 
+import discord
 from discord import app_commands
 from discord.app_commands import Range
 
 from antilang.generation import MAX_SEED
 from cogs.ui.cog import Cog
+from cogs.ui.mentions import with_names
 
-# Discord's own maximum. The service applies the operator's limit, and can name it.
-Text = Range[str, 1, 6000]
+
+class _TypedText(app_commands.Transformer):
+    """Text as the member meant it: without protecting quotes, and with names in place of mentions."""
+
+    min_value = 1
+    max_value = 6000  # Discord's own maximum. The service applies the operator's limit, and can name it.
+
+    async def transform(self, interaction: discord.Interaction, value: str, /) -> str:
+        return await with_names(interaction, unquote(value))
+
+
+Text = app_commands.Transform[str, _TypedText]
 Temperature = Range[float, 0.0, 100.0]
 TopK = Range[int, 0, 1_000_000]
 TopP = Range[float, 0.0, 1.0]
@@ -32,3 +44,19 @@ def unquote(text: str) -> str:
     inner = text[1:-1]
     quoted = any(text[0] in marks and text[-1] in marks for marks in _QUOTES)
     return inner if quoted and inner != inner.strip() else text
+
+
+ALL_THE_WAY = 1_000_000
+"""A depth beyond any vocabulary."""
+
+DEPTHS = {
+    10: "slightly off",
+    50: "odd, but readable",
+    500: "word salad",
+    5000: "a jumble of rare words",
+    ALL_THE_WAY: "pure anti-language",
+}
+
+
+def depth_name(depth: int) -> str:
+    return "All" if depth == ALL_THE_WAY else f"{depth:,}"

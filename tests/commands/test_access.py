@@ -55,9 +55,17 @@ async def doors(world, result, actor, channel):
         seen["own message"] = (await result.send("details:1", by=actor)).text
 
     guessed = set()
-    for custom_id in ("details:1", "open:1", "again:1", "continue:1:0:0", "save:1:0", "details_page:1:7:0:0"):
+    for custom_id in (
+        "details:1",
+        "open:1",
+        "again:1",
+        "continue:1:0:0",
+        "save:1:0",
+        "details_page:1:7:0:0",
+        "details_overview:1:0:0",
+    ):
         answer = await anchor.send(custom_id)
-        guessed.add(SECRET in answer.text + str(answer.files))
+        guessed.add(SECRET in answer.text + str(answer.files) or "#1 · Tokens" in answer.text)
     assert len(guessed) == 1
     return {door for door, text in seen.items() if SECRET in text} | ({"guessed button"} if guessed.pop() else set())
 

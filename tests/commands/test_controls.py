@@ -16,7 +16,7 @@ RELEASED = {
     "details_page": "run_id origin_message_id position start",
     "continue": "run_id origin_message_id position",
     "save": "run_id origin_message_id",
-    "analyse": "run_id origin_message_id position start",
+    "analyse": "run_id origin_message_id position _start",
     "inspect": "run_id origin_message_id position",
     "pick_branch": "run_id origin_message_id position index",
     "branch": "run_id origin_message_id position index token_id inverted",
@@ -62,6 +62,10 @@ RELEASED = {
     "reveal": "report_id",
     "blocks_page": "number",
     "lift_block": "user_id",
+    "details_overview": "run_id origin_message_id position",
+    "about_token": "run_id origin_message_id position index",
+    "other_depth": "run_id",
+    "token": "model",
 }
 
 

@@ -13,7 +13,7 @@ async def test_antilang_posts_real_anti_language_with_its_odds_and_heat_map(worl
     assert not result.private
     assert result.text.startswith("```\nThis is ")
     assert "gave a typical token here a **1 in " in result.text
-    assert "Each token was one of the 5 least likely of 50,257 · gpt2 · #1" in result.text
+    assert "Each token was one of the 5 least likely of 50,257 words and word pieces · gpt2 · #1" in result.text
     assert result.files["image-1.png"].startswith(b"\x89PNG")
     assert "50 tokens" in result.alt
     assert list(result.buttons) == ["Again", "Share", "Details"]
@@ -84,7 +84,7 @@ async def test_an_explicit_word_is_masked_everywhere_but_in_the_store(world):
     details = await result.press("Details")
     assert "Oh ****" in result.text
     assert not any(b"fuck" in data for data in (await details.press("Save")).files.values())
-    await details.pick("Look at a token", 0)
+    await (await details.press("Tokens")).pick("Look at a token", 0)
     assert "fuck" not in str([request.json for request in world.env.http_requests])
     assert world.sql("SELECT prompt FROM generations") == [(b"Oh fuck",)]
 
@@ -155,6 +155,8 @@ async def test_continue_fills_the_context_and_then_says_that_it_is_full(world):
 
 async def test_details_pages_through_every_token(world):
     details = await (await world.make(max_new_tokens=60)).press("Details")
+    assert (details.text.count("```"), "60 tokens" in details.alt) == (2, True)
+    assert "chance top pick" in (await details.press("Tokens")).text
     await (await details.press("Tokens 26–50 ▶")).press("Tokens 51–60 ▶")
     assert [option["value"] for option in details.menu("Look")["options"]] == [str(i) for i in range(50, 60)]
     assert "\n60 " in details.text
@@ -167,7 +169,7 @@ async def test_details_pages_through_every_token(world):
 async def test_a_branch_takes_an_alternative_and_names_its_parent(world, label, setting):
     first = await world.make(model="gpt2", max_new_tokens=3)
     original = await first.record()
-    token = await (await first.press("Details", by=world.bob)).pick("Look at a token", 2)
+    token = await (await first.tokens(by=world.bob)).pick("Look at a token", 2)
     assert len(token.menu("Branch")["options"]) == 10
 
     branch = await (await token.pick("Branch", 1)).press(label)
@@ -177,7 +179,7 @@ async def test_a_branch_takes_an_alternative_and_names_its_parent(world, label, 
     assert record["prompt_ids"] == original["prompt_ids"] + [t["id"] for t in original["tokens"][:2]]
     assert (record["tokens"][0]["id"], record["tokens"][0]["rank"]) == (original["tokens"][2]["likeliest"][1]["id"], 2)
     assert setting in record["settings"]
-    assert "Continue" in (await token.press("◀ Back")).buttons
+    assert "Continue" in (await (await token.press("◀ Back")).press("Back to Details")).buttons
 
 
 @pytest.mark.usefixtures("gpt2")
@@ -187,6 +189,7 @@ async def test_analyse_needs_no_forward_pass_and_no_offered_model(world):
     await world.restart()
     analysis = await (await result.press("Details")).press("Analyse")
     assert all(part in analysis.text for part in ("Unlabelled", "Under-trained candidates", "not as proof"))
+    assert analysis.text.split("\n")[1].startswith("**Main sources:**")
     assert "Likely sources of 12 tokens" in analysis.alt
     assert "no longer offered" in (await result.press("Again")).text
     assert "nothing to analyse" in (await (await (await world.make()).press("Details")).press("Analyse")).text

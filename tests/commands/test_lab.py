@@ -27,7 +27,7 @@ async def test_the_table_and_the_chart_show_the_arithmetic(world):
 @pytest.mark.usefixtures("gpt2")
 async def test_gpt2s_chart_has_all_others_and_flips_to_the_bottom(world):
     board = await world.run("explore", prompt="The robot", temperature=0.7, top_p=0.5, model="gpt2")
-    assert "keeps 3 of 50,257. ·was: 11% → 40%" in board.alt
+    assert "keeps 3 of 50,257 tokens. ·was: 11% → 40%" in board.alt
     assert "all others: 54% → cut" in board.alt
     assert "soType: 1 in 1.3T" in (await board.press("Flip")).alt
     assert so_far(await board.pick("least likely", 0)) == "The robotsoType"
@@ -148,9 +148,13 @@ async def test_a_message_without_text_cannot_be_scored(world):
 async def test_help_shows_the_bots_state_and_runs_the_original_experiment(world):
     page = await world.run("help")
     assert page.private
-    assert "Models: toy, gpt2 · Queue: 0 running, 0 waiting · Up 0 d 0 h 0 min" in page.text
+    assert ("Queue" in page.text, next(iter(page.buttons))) == (False, "Watch a descent")
+    assert page.buttons["Run the original experiment"]["custom_id"] == "help_try:0:0"
+    assert "· Descent" in (await (await page.press("Watch a descent")).press("Details")).text
     record = await (await page.press("Run the original experiment")).record()
     assert (record["prompt_ids"], record["settings"]) == ([1212, 318, 220], {"bottom_k": 5, "max_new_tokens": 50})
+    status = await page.pick("Learn", -1)
+    assert "**Models:** toy, gpt2\n**Queue:** 0 running, 0 waiting\n**Up:** 0 d 0 h 0 min" in status.text
 
 
 @pytest.mark.parametrize("topic", range(1, len(LESSONS)))

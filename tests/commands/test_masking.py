@@ -68,10 +68,12 @@ async def in_text_that_is_not_stored(world):
 async def open_every_door(world, result):
     details = await result.press("Details")
     await details.press("Save")
+    await details.press("Tokens")
     await (await (await details.pick("Look at a token", 0)).pick("Branch", 0)).press("Go on normally")
-    await (await details.press("◀ Back")).press("Continue")
+    await (await (await details.press("◀ Back")).press("Back to Details")).press("Continue")
     await details.press("Analyse")
     await result.press("Again")
+    await result.pick("another depth", 0)
     if not world.count("shares"):
         await result.share()
     await result.report(world.bob)

@@ -22,6 +22,7 @@ def ever_public(world, word):
 
 COMMANDS = [
     ("antilang", "prompt"),
+    ("descend", "prompt"),
     ("compare", "prompt"),
     ("generate", "prompt"),
     ("explore", "prompt"),

@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM
 from antilang.engine import Scheduler
 from antilang.engine.linear import Linear, can_pack
 from antilang.engine.loading import load_models
-from antilang.samplers import BottomK, Normal
+from antilang.samplers import BottomK, Descent, Normal
 from antilang.settings import EngineSettings
 from tests.support.models import request, write
 
@@ -164,3 +164,19 @@ async def test_kept_caches_give_way_to_running_jobs(folder):
         caches.append(weakref.ref(job.sequences[0].context.cache[0]))
         await job.result()
     assert [cache() is not None for cache in caches] == [False] * 4 + [True] * 2
+
+
+@pytest.mark.parametrize("sampler", [BottomK(5, 3), BottomK(5, 50), BottomK(1, 5000), Descent()], ids=str)
+async def test_each_token_drawn_at_a_depth_has_that_rank_in_transformers(generator, gpt2, sampler):
+    generation = await write(generator, gpt2, "The secret to a happy life is", sampler, 40, seed=2)
+    oracle = AutoModelForCausalLM.from_pretrained(gpt2.info.name, dtype=torch.float32, local_files_only=True)
+    with torch.inference_mode():
+        rows = oracle(torch.tensor([generation.request.prompt.ids + generation.ids])).logits[0, -41:-1]
+
+    for index, (token_id, row) in enumerate(zip(generation.ids, rows, strict=True)):
+        sinking = round(3 * (50257 / 3) ** (min(1, index / 39 / 0.85) ** 1.7))
+        depth = sinking if isinstance(sampler, Descent) else sampler.depth
+        best, worst = (row > row[token_id] + 3e-4).sum() + 1, (row >= row[token_id] - 3e-4).sum()
+        assert best <= depth
+        assert worst >= depth - sampler.k  # One higher than usual, where end-of-text was left out of the pool.
+    assert 50256 not in generation.ids

@@ -13,7 +13,10 @@ from antilang.distribution import work_out
 from antilang.engine.annotation import annotate
 from antilang.generation import Backoff
 from antilang.logits import highest, lowest
-from antilang.samplers import BottomK, Normal
+from antilang.model_info import ModelInfo
+from antilang.samplers import BottomK, Normal, Step
+
+STEP = Step(ModelInfo("any", 1024, 5000, end_id=7, counts_words=False, pieces=()), 0)
 
 
 def logits(seed, size=5000, spread=3.0):
@@ -26,7 +29,7 @@ def test_bottom_k_draws_follow_the_rescaled_probabilities(k):
     probabilities, ids = torch.tensor(row).double().softmax(0).topk(k, largest=False)
     expected = dict(zip(ids.tolist(), (probabilities / probabilities.sum()).tolist(), strict=True))
 
-    drawn = Counter(BottomK(k).draw(row, uniform.random()) for _ in range(draws))
+    drawn = Counter(BottomK(k).draw(row, STEP, uniform.random()) for _ in range(draws))
 
     assert {token for token, _ in drawn} == set(expected)
     for (token, chance), times in drawn.items():
@@ -43,7 +46,7 @@ def test_normal_sampling_keeps_what_transformers_keeps(temperature, top_k, top_p
     scores = TopKLogitsWarper(top_k)(None, scores) if top_k else scores
     scores = TopPLogitsWarper(top_p)(None, scores) if top_p < 1 else scores
 
-    ids, chances = Normal(temperature, top_k, top_p).pool(row)
+    ids, chances = Normal(temperature, top_k, top_p).pool(row, STEP)
 
     assert set(ids.tolist()) == set(scores[0].isfinite().nonzero().flatten().tolist())
     assert chances == pytest.approx(scores[0].softmax(0)[ids].numpy())
@@ -52,12 +55,12 @@ def test_normal_sampling_keeps_what_transformers_keeps(temperature, top_k, top_p
 @pytest.mark.parametrize("temperature", [0, 1e-38, 5e-324])
 def test_a_vanishing_temperature_is_greedy(temperature):
     row = logits(1)
-    assert Normal(temperature, 0, 1).draw(row, 0.999) == (row.argmax(), 1.0)
+    assert Normal(temperature, 0, 1).draw(row, STEP, 0.999) == (row.argmax(), 1.0)
 
 
 def test_tokens_too_unlikely_for_a_float_are_still_drawn_in_proportion():
     row = np.array([0, -2000, -2000 - math.log(3), -5], dtype=np.float32)
-    ids, chances = BottomK(2).pool(row)
+    ids, chances = BottomK(2).pool(row, STEP)
     assert (ids.tolist(), chances) == ([2, 1], pytest.approx([0.25, 0.75], abs=1e-4))
     assert annotate(row, 2, None, Backoff.NONE).logprob == pytest.approx(-2001.1, abs=0.1)
 
@@ -89,3 +92,24 @@ def test_the_arithmetic_matches_a_calculation_by_hand():
 def test_logits_that_are_not_numbers_fail_loudly():
     with pytest.raises(FloatingPointError):
         annotate(np.array([0, np.nan], dtype=np.float32), 0, None, Backoff.NONE)
+
+
+@given(st.integers(0, 99), st.integers(1, 4999), st.integers(1, 60), st.booleans(), st.booleans())
+def test_a_depth_keeps_the_least_likely_of_the_likeliest_and_never_end_of_text(seed, depth, k, tied, ending):
+    row = logits(seed).round() if tied else logits(seed)
+    row[7] = np.sort(row)[-depth] if ending else row[7]
+    top = [i for i in np.argsort(-row, kind="stable").tolist()[:depth] if i != 7] or [
+        np.argsort(-row, kind="stable")[1]
+    ]
+
+    ids, chances = BottomK(k, depth).pool(row, STEP)
+
+    assert ids.tolist() == sorted(top, key=lambda i: (row[i], i))[:k]
+    assert chances == pytest.approx(torch.tensor(row[ids]).double().softmax(0).numpy())
+
+
+def test_the_whole_vocabulary_as_a_depth_is_the_original_sampler_end_of_text_included():
+    row = logits(3)
+    row[7] = -99
+    assert BottomK(5, 5000).pool(row, STEP)[0].tolist() == BottomK(5).pool(row, STEP)[0].tolist()
+    assert BottomK(5, 5000).pool(row, STEP)[0][0] == 7

@@ -17,7 +17,10 @@ async def test_antilang_and_compare_with_the_real_model_beside_a_long_job(discor
     result = await discord.slash("antilang", prompt='"This is "', bottom_k=5)
     both = await discord.slash("compare", user=2, prompt="The meaning of life is")
 
-    assert "Each token was one of the 5 least likely of 50,257 · gpt2" in (await result.finished()).text
+    assert (
+        "Each token was one of the 5 least likely of 50,257 words and word pieces · gpt2"
+        in (await result.finished()).text
+    )
     assert (await both.finished()).text.count("gave a typical token here a **1 in") == 2
     assert all(call.files["image-1.png"].startswith(b"\x89PNG") for call in (result, both))
     assert all(call.acknowledged_after < 3 for call in (long, result, both))

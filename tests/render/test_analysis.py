@@ -6,6 +6,7 @@ import pytest
 
 from antilang.analysis import analyse, threshold
 from antilang.analysis.labels import Source, labels
+from antilang.analysis.tokens import find_token, profile, repeat_test
 from antilang.render.analysis import lines
 from bot.safety.masking import Mask
 from tests.support.models import written
@@ -63,3 +64,18 @@ def test_a_masked_fragment_does_not_give_away_its_whole_word(gpt2):
     shown = str(lines(generation, analyse(generation), Mask(("moroc", "*quake")), str))
     assert "oroc" not in shown
     assert "quake" not in shown
+
+
+# The tokens of gpt2 that Land and Bartolo verified as under-trained ("Fishing for Magikarp", arXiv 2405.05417).
+VERIFIED = [40241, 30905, 39752, 40240, 30898, 45544, 36173, 30212, 42089, 30897, 30208, 23090, 37574,
+            31573, 14827, 42066, 9364, 39749, 39142, 39714, 40219, 30899, 13150, 17629, 39655]  # fmt: skip
+
+
+async def test_the_repeat_test_finds_verified_glitches_and_no_ordinary_token(generator, gpt2):
+    async def kinds(ids):
+        jobs = [generator.submit([repeat_test(gpt2.info, i)]) for i in ids]
+        return [profile((await job.result())[0], []).kind for job in jobs]
+
+    assert (await kinds(VERIFIED)).count("glitch") == 22
+    words = [find_token(gpt2.info, text) for text in (" the", "cat", ".", " SolidGoldMagikarp", "ing", "kefeller")]
+    assert await kinds(words) == ["ordinary"] * 4 + ["fragment"] * 2

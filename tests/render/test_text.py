@@ -78,3 +78,35 @@ def test_a_fragment_is_masked_although_the_next_is_glued_to_it(gpt2):
     ids = [gpt2.encode(part)[0][0] for part in (" cock", "tail")]
     assert decode_masked(written(gpt2, ids=ids), Mask()).continuation == " ****tail"
     assert decode_masked(written(gpt2, ids=ids, sampler=Normal()), Mask()).continuation == " cocktail"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dinner by 👩‍🍳",
+        "می‌روم",
+        "5\u00a0000\u202f€",
+        "🩷",
+        "🏳️‍🌈",
+        "🏴\U000e0067\U000e0062\U000e0073\U000e0063\U000e0074\U000e007f",
+    ],
+)
+def test_joiners_spaces_and_new_emoji_are_shown_as_typed(text):
+    assert visible(text) == text
+
+
+def test_invisible_characters_that_join_nothing_stay_escaped():
+    assert visible("\u200da\u200d \u200e\U000e0067") == "‹U+200D›a‹U+200D› ‹U+200E›‹U+E0067›"
+    assert "‹U+00A0›·" in code_block("\u00a0 ")
+
+
+def test_a_result_names_what_it_dug_up_but_nothing_masked(gpt2):
+    generation = written(
+        gpt2, ids=[gpt2.encode(t)[0][0] for t in ("ortunately", "kefeller", "kefeller", " Moroc", " earthqu")]
+    )
+    assert (
+        "**Dug up:** `kefeller` (Rockefeller), `Moroc` (Morocco), `earthqu` (earthquake)"
+        in body([generation], unmasked)[0]
+    )
+    assert "Moroc" not in body([generation], Mask(("morocco",)))[0].partition("Dug up")[2]
+    assert "Dug up" not in body([written(gpt2, " the cat")], unmasked)[0]

@@ -1,7 +1,8 @@
 """Discord's limits, checked on the JSON of a message."""
 
 import re
-import unicodedata
+
+import regex
 
 
 def walk(components):
@@ -46,5 +47,4 @@ def check_message(components):
             assert all(1 <= len(item["description"]) <= 1024 for item in component["items"])
             shown += [item["description"] for item in component["items"]]
     for text in shown:
-        raw = [c for c in text.replace("`\u200b", "`") if c != "\n" and unicodedata.category(c).startswith("C")]
-        assert not raw, text
+        assert not regex.search(r"(?![\n\u200c\u200d])\p{C}", text.replace("`\u200b", "`")), text

@@ -90,6 +90,9 @@ class Shown:
         files = (await (await self.press("Details", by)).press("Save")).files
         return json.loads(next(data for name, data in files.items() if name.endswith(".json")))
 
+    async def tokens(self, by=None):
+        return await (await self.press("Details", by)).press("Tokens")
+
     async def report(self, by, reason="Rude"):
         return await (await (await self.press("Details", by)).press("Report")).submit(reason=reason)
 

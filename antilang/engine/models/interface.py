@@ -42,3 +42,11 @@ class BacksOff(Protocol):
 
     def backoff(self, ids: Sequence[int], position: int) -> Backoff:
         """Say how far the prediction after `position` fell back."""
+
+
+@runtime_checkable
+class HasEmbeddings(Protocol):
+    """An optional extra, for a model that gives each token a vector."""
+
+    def neighbours(self, token_id: int, count: int) -> list[int]:
+        """Return the other tokens whose input embeddings have the highest cosine similarity to this one's."""

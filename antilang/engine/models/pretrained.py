@@ -40,6 +40,14 @@ class PretrainedModel:
     def forward(self, contexts: Sequence[Context]) -> Logits:
         return self._decoder.forward(contexts)
 
+    @torch.inference_mode()
+    def neighbours(self, token_id: int, count: int) -> list[int]:
+        embeddings = self._decoder.token_embeddings[: self.info.size]
+        similarity = embeddings @ embeddings[token_id] / embeddings.norm(dim=1).clamp(min=1e-12)
+        similarity[token_id] = -torch.inf
+        nearest: list[int] = similarity.topk(count).indices.tolist()
+        return nearest
+
 
 def load_pretrained(source: str, name: str, settings: EngineSettings) -> PretrainedModel:
     """Load a folder or a hub id."""
