@@ -110,10 +110,8 @@ class Antilang(commands.AutoShardedBot):
             return
         end = self.service.admission.begin_interaction(interaction.user.id)
         task.add_done_callback(lambda _: end())
-        viewer = ViewContext.of(interaction, self.service).viewer
-        # Whoever can lift blocks must never be locked out of doing so.
-        if access is Access.CHECKED and not (viewer.has_bot and interaction.permissions.manage_guild):
-            await self.service.blocks.require_unblocked(viewer)
+        if access is Access.CHECKED:
+            await self.service.blocks.require_unblocked(ViewContext.of(interaction, self.service).viewer)
 
     async def report(self, interaction: discord.Interaction, error: Exception) -> None:
         await failures.report(self.service, interaction, error)
@@ -126,6 +124,7 @@ class Antilang(commands.AutoShardedBot):
                 await asyncio.shield(self.service.admission.close())
                 while self._answering:
                     await asyncio.wait(self._answering)
+                await self.service.outbox.forget_finished()
         for task in self._answering:
             task.cancel()
 

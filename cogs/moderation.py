@@ -34,6 +34,7 @@ class ModerationCog(Cog):
     @control("ask_report")
     async def ask_reason(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
         context, run = await self.open_run(interaction, run_id, origin_message_id)
+        await self.service.reports.begin_on_run(context.viewer, run_id)
         custom_id = ModerationCog.report.id(run_id, origin_message_id)
         await self._show_form(interaction, f"Report #{run_id}", custom_id, to_moderators=context.is_home_of(run))
 
@@ -46,7 +47,10 @@ class ModerationCog(Cog):
     @control("ask_report_message")
     async def ask_reason_for_message(self, interaction: discord.Interaction) -> None:
         context = self.context(interaction)
-        await self.service.runs.public_message(context.viewer, context.origin_message_id)
+        assert interaction.message is not None
+        await self.service.reports.begin_on_message(
+            context.viewer, interaction.message.id, shown_text(interaction.message)
+        )
         custom_id = ModerationCog.report_message.id()
         await self._show_form(interaction, "Report this", custom_id, to_moderators=context.viewer.has_bot)
 
@@ -105,7 +109,6 @@ class ModerationCog(Cog):
     async def _show_form(
         self, interaction: discord.Interaction, title: str, custom_id: str, *, to_moderators: bool
     ) -> None:
-        self.service.reports.require_allowance(self.context(interaction).viewer)
         readers = "This server's moderators" if to_moderators else "The bot's operator"
         hint = f"{readers} will see the text and who reported it."
         await show_form(

@@ -26,13 +26,13 @@ It reads no messages, trains nothing on your words and sells nothing. \
 A server's data is erased {KEPT_DAYS_AFTER_REMOVAL} days after the bot is removed from it.
 
 **/privacy export** sends you your data, and **/privacy delete** erases it. \
-The last traces of anything deleted leave the bot's disk within a day."""
+The last traces of anything deleted leave the database within a day. The operator's backups can be older."""
 
 _WARNING = (
     "Erase all your results, shares, stars and reports, in every server, take down the bot's public replies to you, "
     "and stop your running requests? This cannot be undone.\n"
     "-# These stay: a result that another member made from one of yours, the copy in an open report about you, "
-    "and any block."
+    "any block, and public scores or explorations that have no Delete button."
 )
 
 

@@ -151,6 +151,8 @@ class SettingsCog(Cog):
             found = interaction.client.get_channel(channel_id or 0)
             if not isinstance(found, discord.TextChannel):
                 return otherwise
+            if channel_id == settings.reports_channel_id and is_public(found):
+                return f"{found.mention} ⚠️ everyone can read it, so no report is posted there"
             missing = missing_permissions(found)
             return found.mention + (f" ⚠️ the bot lacks {', '.join(missing)}" if missing else "")
 

@@ -3,6 +3,7 @@
 import discord
 from discord import ButtonStyle
 
+from bot.domain.community import Post
 from bot.domain.runs import MAX_TITLE_CHARS, Run
 from cogs.ui.channels import is_open_to_all, missing_permissions
 from cogs.ui.cog import Cog
@@ -43,9 +44,9 @@ class SharingCog(Cog):
         if not await self.service.gallery.share(context.viewer, run_id, answers(interaction)["title"]):
             await _withdrawable(f"#{run_id} is already in the gallery.", run_id).show(interaction)
             return
-        delayed = any(post.run_id == run_id for post in await self.publisher.send_new(run.guild_id))
+        unsent = next((post for post in await self.publisher.send_new(run.guild_id) if post.run_id == run_id), None)
         channel = interaction.client.get_channel(self.service.guilds.settings(run.guild_id).gallery_channel_id or 0)
-        await _withdrawable(f"#{run_id} is in the gallery. {_whereabouts(run, channel, delayed)}", run_id).show(
+        await _withdrawable(f"#{run_id} is in the gallery. {_whereabouts(run, channel, unsent)}", run_id).show(
             interaction
         )
 
@@ -74,13 +75,15 @@ def _reason_to_ask(run: Run, guild: discord.Guild | None) -> str | None:
     return None if channel and is_open_to_all(channel) else "Not everyone can read the channel where this was made."
 
 
-def _whereabouts(run: Run, channel: object, delayed: bool) -> str:
+def _whereabouts(run: Run, channel: object, unsent: Post | None) -> str:
     if not isinstance(channel, discord.TextChannel):
         return "Members find it with /gallery" + (", in age-restricted channels only." if run.age_restricted else ".")
     if run.age_restricted and not channel.nsfw:
         return f"It shows in age-restricted channels only, so it is not posted in {channel.mention}."
-    if not delayed:
+    if unsent is None:
         return f"It is posted in {channel.mention}."
+    if unsent.abandoned:
+        return f"AutoMod or Discord's link filter blocked its post in {channel.mention}."
     if missing := missing_permissions(channel):
         return f"To post it in {channel.mention}, the bot needs an admin to give it: {', '.join(missing)}."
     return f"Discord did not take the post in {channel.mention}, so the bot will try again."

@@ -39,6 +39,7 @@ class UpkeepCog(Cog):
         try:
             # A server in an outage is still listed, as unavailable, so only a real removal starts its 30 days.
             await self.service.guilds.reconcile_guilds([guild.id for guild in self.client.guilds])
+            await self.service.outbox.forget_finished()
             await self.service.privacy.sweep()
             await self.publisher.withdraw_exposed_reports()
             await self.publisher.sync_all_soon()

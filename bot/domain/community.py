@@ -52,6 +52,8 @@ class Post:
     message_id: int | None
     attempted_at: int | None
     """When a send was last begun. If it was, the message may exist although its id is unknown."""
+    abandoned: bool
+    """Whether the bot has stopped trying."""
 
     @property
     def is_orphan(self) -> bool:

@@ -26,6 +26,8 @@ class Viewer:
     """Whether they have Manage Messages in the whole server."""
     channel_moderator: bool = False
     """Whether they have Manage Messages in this channel."""
+    admin: bool = False
+    """Whether they have Manage Server."""
 
     @property
     def moderated_guild_id(self) -> int | None:

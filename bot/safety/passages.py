@@ -15,7 +15,12 @@ _SHORTEST = 12
 
 
 def passages(text: str) -> Iterator[str]:
-    """Yield each sentence, and a long one in overlapping parts, so that every character is in some passage."""
+    """Yield each sentence, and a long one in overlapping parts, so that every character is in some passage.
+
+    A short text comes whole as well, since a sentence can be broken up with full stops.
+    """
+    if 0 < len(whole := " ".join(text.split())) <= LONGEST:
+        yield whole
     sentence = ""
     for part in re.split(r"(?<=[.!?])\s+|\s*\n\s*", text):
         sentence = " ".join([*sentence.split(), *part.split()])

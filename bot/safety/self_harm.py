@@ -12,14 +12,17 @@ _INTENT = (
     r"(?: just| really| go| and){0,3}"
 )
 _HURT = r"(?:hurt|harm|cut|burn|starv|shoot|drown|poison|suffocat|strangl|stab|off)\w*"
-_FIGURE_OF_SPEECH = r"(?! (?:laughing|with laughter|in the foot|(?:some|a|an|off|short)\b))"
+_FIGURE_OF_SPEECH = (
+    r"(?! (?:laughing|with laughter|in the foot|some slack|a (?:slice|piece|break)|off from|short|out)\b)"
+)
+_ACCIDENT = r"(?! (?:shaving|cooking|by accident|accidentally|while \w+ing|on (?:a|an|the|some) \w+)\b)"
 _OTHER_SUICIDES = r"(?! (?:squad|bomb|attack|mission|vest|prevention|door|pass|lane))"
 
 _RULES = (
     rf"(?:kill|hang|hung|unaliv|neck)\w* {_SELF}(?! (?:laughing|with laughter))",
     rf"{_INTENT} {_HURT} {_SELF}{_FIGURE_OF_SPEECH}",
     rf"(?:cutting|harming|starving|burning) {_SELF}{_FIGURE_OF_SPEECH}",
-    rf"i (?:cut|harm|starve|burn) {_SELF}(?! (?:shaving|cooking|on|while|by accident)\b){_FIGURE_OF_SPEECH}",
+    rf"i (?:cut|harm|starve|burn) {_SELF}{_ACCIDENT}{_FIGURE_OF_SPEECH}",
     rf"(?<!political )(?<!career )(?<!social )suicid(?:e|al)\b{_OTHER_SUICIDES}",
     r"self[ -]?(?:harm|injur|mutilat)",
     r"kys\b",
@@ -28,7 +31,8 @@ _RULES = (
     rf"(?:tak(?:e|es|en|ing)|took) (?:{_WHOSE} own|my) life\b(?! (?:back|seriously|in|into|savings)\b)",
     rf"{_INTENT} end(?:ing)? it all\b",
     r"(?:wanna|(?:want\w*|deserve\w*) to|should(?: just)?(?: go)?) (?:die|be dead)\b"
-    r"(?! (?:of|from|laughing|on|out|down|in peace|happy|old)\b)",
+    r"(?! (?:(?:of|from) (?:embarrassment|shame|cringe|boredom|laughter|old age)"
+    r"|laughing|on th(?:is|at) hill|out|down)\b)",
     r"wish i (?:was|were|had) (?:dead|never (?:been )?born)",
     r"better off (?:dead|without me)\b",
     r"(?:don'?t|do not|no longer) (?:want to|wanna) (?:be alive|exist|(?:live|wake up)(?= any ?more| again|[.!]|$))",

@@ -47,10 +47,16 @@ def find_listed(text: str) -> list[ListedWord]:
     found = []
     for reading in readings(text):
         for pattern in (slurs, explicit):
+            covered = 0  # Widening every match within one long word would take quadratic time.
             for match in pattern.finditer(reading.text):
                 start, end = reading.positions[match.start()], reading.positions[match.end() - 1] + 1
-                if _is_a_word(text[start:end]) and not _is_within(innocent, reading.text, *match.span()):
+                if (
+                    end > covered
+                    and _is_a_word(text[start:end])
+                    and not _is_within(innocent, reading.text, *match.span())
+                ):
                     found.append(ListedWord(*_whole_word(text, start, end), is_slur=pattern is slurs))
+                    covered = found[-1].end
     return found
 
 

@@ -61,6 +61,7 @@ class Admission:
         self._active: dict[int, ActiveJob] = {}
         self._interactions: Counter[int] = Counter()
         self._exporting: set[int] = set()
+        self._handing_back: set[int] = set()
         self._cooling: dict[tuple[int | None, int], float] = {}
 
     @property
@@ -98,6 +99,18 @@ class Admission:
             yield
         finally:
             self._exporting.remove(user_id)
+
+    @contextmanager
+    def handing_back(self, user_id: int) -> Iterator[bool]:
+        """Yield whether a refusal may hand back a long text: not while another of the member's does."""
+        if user_id in self._handing_back:
+            yield False
+            return
+        self._handing_back.add(user_id)
+        try:
+            yield True
+        finally:
+            self._handing_back.remove(user_id)
 
     @contextmanager
     def admit(

@@ -22,11 +22,12 @@ class BlockService:
         self._in_servers = await self._store.blocks.in_servers()
 
     async def require_unblocked(self, member: Viewer) -> None:
+        """Refuse a blocked member. Whoever can lift blocks is never locked out of doing so."""
         if not member.has_bot:
             # The operator blocks from another process, so only the database knows.
             if await self._store.blocks.by_operator(member.user_id):
                 raise UserError("The bot's operator has blocked you from using it here. /privacy still works.")
-        elif (member.guild_id, member.user_id) in self._in_servers:
+        elif (member.guild_id, member.user_id) in self._in_servers and not member.admin:
             raise UserError("This server's moderators have blocked you from using the bot here. /privacy still works.")
 
     async def block(self, guild_id: int | None, user_id: int, name: str) -> list[int]:

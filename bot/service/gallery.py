@@ -8,6 +8,7 @@ from bot.domain.viewer import Viewer
 from bot.errors import GoneError, SelfHarmError
 from bot.safety.self_harm import mentions_self_harm
 from bot.service.access import in_gallery
+from bot.service.blocks import BlockService
 from bot.service.guilds import GuildService
 from bot.service.rates import Rate
 from bot.service.runs import RunService
@@ -30,11 +31,14 @@ _REFUSALS = {
 class GalleryService:
     """Every run that it returns has passed the access rule."""
 
-    def __init__(self, store: Store, runs: RunService, guilds: GuildService, screen: Screen) -> None:
+    def __init__(
+        self, store: Store, runs: RunService, guilds: GuildService, screen: Screen, blocks: BlockService
+    ) -> None:
         self._store = store
         self._runs = runs
         self._guilds = guilds
         self._screen = screen
+        self._blocks = blocks
         self._searching = Turns()
         self._member_rate = Rate(60 * 60)
         self._run_rate = Rate(24 * 60 * 60)
@@ -65,7 +69,9 @@ class GalleryService:
         texts = [title, *texts_of(run.generations)]
         if refusal := _REFUSALS.get(await self._screen.check(viewer, texts, age_restricted=run.age_restricted)):
             raise UserError(refusal)
-        self._require_allowance(viewer, run)  # Again, since other presses may have passed while this one waited.
+        # Again, since a block or other presses may have come while this one waited for the screen.
+        await self._blocks.require_unblocked(viewer)
+        self._require_allowance(viewer, run)
         self._member_rate.record((viewer.guild_id, viewer.user_id))
         self._run_rate.record(run.id)
         return await self._store.gallery.share(run, title, self._guilds.settings(run.guild_id).gallery_channel_id)

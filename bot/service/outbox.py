@@ -19,6 +19,7 @@ class Outbox:
     def __init__(self, store: Store, guilds: GuildService) -> None:
         self._store = store
         self._guilds = guilds
+        self._finished: set[int] = set()
 
     async def guilds_due(self) -> list[int | None]:
         return await self._store.posts.guilds_due()
@@ -63,6 +64,9 @@ class Outbox:
         """Part a post from what it shows, so that deleting its message withdraws nothing."""
         await self._store.posts.orphan(post.id)
 
+    async def give_up_sending(self, post: Post) -> None:
+        await self._store.posts.abandon_one(post.id)
+
     async def abandon(self, channel_id: int) -> None:
         await self._store.posts.abandon(channel_id)
 
@@ -85,8 +89,15 @@ class Outbox:
             await self._store.progress.add(message)
 
     async def forget_progress(self, message_id: int) -> None:
+        self._finished.add(message_id)
+        await self.forget_finished()
+
+    async def forget_finished(self) -> None:
+        """Drop finished replies' records. One that is left would have the next start overwrite a result."""
         with suppress(StorageError):
-            await self._store.progress.remove(message_id)
+            for message_id in [*self._finished]:
+                await self._store.progress.remove(message_id)
+                self._finished.discard(message_id)
 
     async def unfinished(self) -> list[ProgressMessage]:
         return await self._store.progress.all()

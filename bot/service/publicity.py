@@ -46,10 +46,16 @@ class Publicity:
         self._rate.record(member.channel_id)
         return None
 
+    def release_place(self, member: Viewer) -> None:
+        """Give back a place that led to nothing public, so that nobody can use the channel's up unseen."""
+        self._rate.refund(member.channel_id)
+
     async def check(self, member: Viewer, generations: Sequence[Generation]) -> KeptPrivate | None:
         """Screen what is about to be shown in the member's channel."""
         if not member.can_post:
             return KeptPrivate.MAY_NOT_POST
+        if not self._guilds.settings(member.guild_id).public_per_minute:
+            return KeptPrivate.SERVER_ALLOWS_NONE
         return _VERDICTS[await self._screen.check(member, texts_of(generations), age_restricted=member.age_restricted)]
 
     async def register(self, author: Viewer, message_id: int, exploration_id: int | None) -> KeptPrivate | None:
@@ -59,3 +65,7 @@ class Publicity:
         except StorageError:
             return KeptPrivate.NOT_STORED
         return None
+
+    async def unregister(self, message_id: int) -> None:
+        """Forget a public message that the bot has itself removed. Its exploration goes on in private."""
+        await self._store.messages.forget(message_id)

@@ -22,6 +22,10 @@ class Rate:
         while not self._recent(oldest := next(iter(self._events))):
             del self._events[oldest]
 
+    def refund(self, key: Hashable) -> None:
+        """Take back the newest event."""
+        del self._events.get(key, [])[-1:]
+
     def _recent(self, key: Hashable) -> list[float]:
         since = time.monotonic() - self._seconds
         return [moment for moment in self._events.get(key, ()) if moment > since]

@@ -1,7 +1,6 @@
 """The deletions that also take messages out of Discord."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 
 from bot.domain.moderation import Subject
 from bot.store.base import TableStore
@@ -19,10 +18,10 @@ class Erasure:
         self._stores = stores
 
     async def run(self, run_id: int) -> list[int]:
-        return await self._delete("DELETE FROM runs WHERE id = :id", id=run_id)
+        return await self._delete("DELETE FROM runs WHERE id = :id", also="shown_run_id = :id", id=run_id)
 
     async def share(self, run_id: int) -> list[int]:
-        return await self._delete("DELETE FROM shares WHERE run_id = :id", id=run_id)
+        return await self._delete("DELETE FROM shares WHERE run_id = :id", also="shown_run_id = :id", id=run_id)
 
     async def public_message(self, message_id: int) -> list[int]:
         return await self._delete("DELETE FROM public_messages WHERE message_id = :id", id=message_id)
@@ -43,7 +42,10 @@ class Erasure:
             "DELETE FROM runs WHERE author_id = :author_id AND (id = :run_id OR message_id = :message_id)",
             "DELETE FROM public_messages WHERE message_id = :message_id",
             "DELETE FROM reports WHERE run_id = :run_id OR message_id = :message_id",
-            **asdict(subject),
+            also="shown_run_id = :run_id OR message_id = :message_id",
+            author_id=subject.author_id,
+            run_id=subject.run_id,
+            message_id=subject.message_id,
         )
 
     async def all_public_by(self, author_id: int, guild_id: int | None) -> list[int]:
@@ -53,19 +55,23 @@ class Erasure:
             f"DELETE FROM runs WHERE {theirs} AND (NOT private OR id IN (SELECT run_id FROM shares))",
             f"DELETE FROM public_messages WHERE {theirs}",
             "DELETE FROM reports WHERE author_id = :author AND guild_id IS :guild",
+            also=theirs,
             author=author_id,
             guild=guild_id,
         )
 
     async def member(self, user_id: int) -> list[int]:
-        return await self._delete(*(sql for store in self._stores for sql in store.erase_member), id=user_id)
+        return await self._delete(
+            *(sql for store in self._stores for sql in store.erase_member), also="author_id = :id", id=user_id
+        )
 
     async def guild(self, guild_id: int) -> None:
         await self._delete(*(sql for store in self._stores for sql in store.erase_guild), id=guild_id)
 
-    async def _delete(self, *statements: str, **parameters: object) -> list[int]:
+    async def _delete(self, *statements: str, also: str = "false", **parameters: object) -> list[int]:
+        """Run statements. `also` picks posts that were due to be taken down before, and that the reply concerns."""
         async with self._database.transaction() as queries:
-            before = set(await queries.column(_ORPHANS))
+            before = set(await queries.column(f"{_ORPHANS} AND ({also}) IS NOT true", parameters))
             for statement in statements:
                 await queries.run(statement, parameters)
             return [post_id for post_id in await queries.column(_ORPHANS) if post_id not in before]

@@ -46,7 +46,8 @@ class GalleryStore(TableStore):
             )
             if shared and post_in:
                 await queries.run(
-                    "INSERT INTO posts (guild_id, channel_id, run_id) VALUES (?, ?, ?)", (run.guild_id, post_in, run.id)
+                    "INSERT INTO posts (guild_id, channel_id, run_id, shown_run_id, author_id) VALUES (?, ?, ?, ?, ?)",
+                    (run.guild_id, post_in, run.id, run.id, run.author_id),
                 )
         return bool(shared)
 

@@ -49,3 +49,10 @@ class PublicMessageStore(TableStore):
             "SELECT exploration_id FROM public_messages WHERE message_id = ?", (message_id,)
         )
         return found
+
+    async def forget(self, message_id: int) -> None:
+        """Delete a row without what its trigger does."""
+        async with self._database.transaction() as queries:
+            await queries.run("UPDATE public_messages SET exploration_id = NULL WHERE message_id = ?", (message_id,))
+            await queries.run("DELETE FROM public_messages WHERE message_id = ?", (message_id,))
+            await queries.run("DELETE FROM posts WHERE message_id = ?", (message_id,))

@@ -7,7 +7,7 @@ from bot.domain.community import Post
 from bot.store.base import TableStore
 from bot.store.gallery import fold
 
-_COLUMNS = "id, posts.guild_id, channel_id, run_id, report_id, note, message_id, attempted_at"
+_COLUMNS = "id, posts.guild_id, channel_id, run_id, report_id, note, message_id, attempted_at, abandoned"
 _DUE = """posts LEFT JOIN shares USING (run_id) WHERE NOT abandoned
 AND (message_id IS NULL OR shown_stars != stars OR (run_id IS NULL AND report_id IS NULL AND note IS NULL))"""
 _FOR_MODERATORS = "(report_id NOTNULL OR note NOTNULL)"
@@ -15,7 +15,7 @@ _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class PostStore(TableStore):
-    """A post names no member, but for a note until it is sent. It outlives what it shows, until its message is gone."""
+    """A post outlives what it shows, even an erasure, until its message is gone."""
 
     tables = ("posts",)
     erase_member = ()
@@ -66,6 +66,9 @@ class PostStore(TableStore):
             WHERE channel_id = ? AND run_id IS NULL AND report_id IS NULL AND note IS NULL""",
             (channel_id,),
         )
+
+    async def abandon_one(self, post_id: int) -> None:
+        await self._database.write("UPDATE posts SET abandoned = 1 WHERE id = ?", (post_id,))
 
     async def forget_abandoned(self) -> None:
         await self._database.write("DELETE FROM posts WHERE abandoned")

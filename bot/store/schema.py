@@ -1,5 +1,6 @@
 """The database as a file: checking, migrating and copying it. These calls block."""
 
+import logging
 import sqlite3
 import stat
 from contextlib import closing, suppress
@@ -8,6 +9,8 @@ from pathlib import Path
 
 from bot.errors import StorageError
 from bot.store import packing
+
+log = logging.getLogger(__name__)
 
 _APPLICATION_ID = int.from_bytes(b"ANTI")
 _OLDEST_SQLITE = (3, 38)
@@ -27,6 +30,8 @@ def prepare(path: Path) -> None:
     _keep_from_other_users(path)
     if 0 < version < len(scripts):
         _copy(path, path.with_name(f"{path.name}.v{version}.bak"))
+    for copy in path.parent.glob(f"{path.name}.v*.bak"):
+        log.warning("%s keeps data that members erase. Delete it once the upgrade works.", copy)
     # Foreign keys stay off here, so that a migration can rebuild a table without cascading deletes.
     with closing(sqlite3.connect(path, isolation_level=None)) as connection:
         connection.execute("PRAGMA journal_mode = WAL")

@@ -1,11 +1,13 @@
 """The reply that carries a member's text, and the decision on who sees it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import discord
 
 from antilang.generation import Generation
+from bot.errors import StorageError
 from bot.service import Service
 from bot.service.publicity import KeptPrivate
 from cogs.ui.context import ViewContext
@@ -68,5 +70,7 @@ class Answer:
             reply.lead_with(small(f"Only you can see this: {_EXPLANATIONS[self.reason]}"))
         if self.reason and self.public_message_id:
             await reply.send_instead_of_public(self.interaction)
+            with suppress(StorageError):
+                await self.service.publicity.unregister(self.public_message_id)
         else:
             await reply.show(self.interaction)

@@ -38,6 +38,7 @@ class ViewContext:
             age_unknown=restricted is None,
             message_id=origin_message_id or (interaction.message.id if interaction.message else None),
             moderator=has_bot and isinstance(user, discord.Member) and user.guild_permissions.manage_messages,
+            admin=interaction.permissions.manage_guild,
             channel_moderator=interaction.permissions.manage_messages,
         )
         return cls(

@@ -20,7 +20,7 @@ from cogs.ui.cards import add_texts
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import Access, control
 from cogs.ui.failures import EXPIRED, NETWORK_ERRORS, is_blocked
-from cogs.ui.reply import Reply, note_public_thinking
+from cogs.ui.reply import Reply, is_thinking_in_public, note_public_thinking
 from cogs.ui.widgets import button
 
 QUIET_SECONDS = 1.5
@@ -66,9 +66,13 @@ class Delivery:
             else:
                 answer, message = await self._acknowledge(interaction, context, private=private)
             watching = asyncio.create_task(self._watch(interaction, active, message))
+            shown_in_public = False
             try:
                 yield active, answer
+                shown_in_public = not answer.private
             finally:
+                if is_thinking_in_public(interaction) and not shown_in_public:
+                    self._service.publicity.release_place(context.viewer)
                 if await watching and message:
                     await self._service.outbox.forget_progress(message.message_id)
 

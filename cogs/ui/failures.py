@@ -11,6 +11,7 @@ from discord import app_commands
 from antilang.errors import UserError
 from antilang.generator import well_formed
 from bot.errors import ErasedError, GoneError, SelfHarmError
+from bot.safety.self_harm import mentions_self_harm
 from bot.service import Service
 from cogs.ui.context import ViewContext
 from cogs.ui.markdown import code_block
@@ -63,11 +64,15 @@ async def _answer(service: Service, interaction: discord.Interaction, error: Exc
     if len(typed) <= _SHORT:
         await send(await asyncio.to_thread(_with_text, sentence, typed, context), interaction)
         return
-    if not interaction.response.is_done():
+    if already_told := not interaction.response.is_done():
         await Reply(sentence).send_ephemeral(interaction)
         send = Reply.show
-    # All refusals share one turn, since they come from members who may be past their allowance.
-    await send(await service.worker.run("refusals", _with_text, sentence, typed, context), interaction)
+    # A refused member may be past their allowance, so each gets one of these at a time, and all share one turn.
+    with service.admission.handing_back(interaction.user.id) as allowed:
+        if allowed:
+            await send(await service.worker.run("refusals", _with_text, sentence, typed, context), interaction)
+        elif not already_told:
+            await send(Reply(sentence), interaction)
 
 
 def _pressed_a_public_message(interaction: discord.Interaction) -> bool:
@@ -116,6 +121,8 @@ def _typed(interaction: discord.Interaction) -> str:
 
 
 def _with_text(sentence: str, typed: str, context: ViewContext) -> Reply:
+    if mentions_self_harm(typed):
+        return Reply(str(SelfHarmError(typed=True)))
     reply, masked = Reply(sentence), context.mask(typed)
     if len(block := code_block(masked)) <= _ECHO_LIMIT:
         return reply.text("-# What you typed:", block)

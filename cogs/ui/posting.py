@@ -57,10 +57,9 @@ class Poster:
             ):
                 # With no channel in the cache, nothing would tell us when a retry is worth making.
                 await self._outbox.abandon(post.channel_id)
-            if not is_blocked(error):
-                return False
-            if post.message_id:
-                return True  # AutoMod refused this one edit, which says nothing about the channel's other posts.
+            if is_blocked(error) and not post.message_id:
+                await self._outbox.give_up_sending(post)
+            return is_blocked(error)  # AutoMod refused one text, which says nothing about the channel's other posts.
         await self._outbox.forget(post)
         return True
 

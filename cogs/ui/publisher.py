@@ -38,9 +38,11 @@ class Publisher:
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def send_new(self, guild_id: int | None) -> list[Post]:
-        """Send a server's unsent posts now. Return those that could not be sent yet."""
+        """Send a server's unsent posts now. Return those that are still unsent."""
         unsent = [post for post in await self._outbox.due(guild_id) if post.message_id is None]
-        return [post for post in unsent if not await self._attempt(post)]
+        for post in unsent:
+            await self._attempt(post)
+        return [post for post in await self._outbox.remaining([p.id for p in unsent]) if post.message_id is None]
 
     async def take_down(self, post_ids: Collection[int]) -> str:
         """Delete these posts' messages. Return a line to add to the reply if any is still up."""

@@ -88,3 +88,15 @@ async def test_the_operator_blocks_a_member_from_dms_while_the_bot_runs(world, c
 
     await asyncio.to_thread(main, ["reports", "--unblock", str(user.id)])
     assert "Again" in (await in_a_dm()).buttons
+
+
+async def test_a_share_that_was_waiting_for_the_screen_does_not_outlast_a_block(world, finds, monkeypatch):
+    result, check = await world.make(private=True), world.service.screen.check
+
+    async def blocked_meanwhile(*args, **kwargs):
+        await world.service.blocks.block(world.guild.id, world.alice.id, "alice")
+        return await check(*args, **kwargs)
+
+    monkeypatch.setattr(world.service.screen, "check", blocked_meanwhile)
+    assert "have blocked you" in (await result.share()).text
+    assert world.posts(finds) == []

@@ -83,3 +83,9 @@ async def test_a_slow_edit_of_a_star_count_holds_up_neither_share_nor_delete(wor
     release.set()
     await world.env.settle()
     assert [post.number for post in world.in_public(finds)] == [2]
+
+
+async def test_a_member_has_one_long_text_handed_back_at_a_time(world):
+    with world.service.admission.handing_back(world.alice.id):
+        refusal = await world.make("x" * 2001)
+    assert (refusal.text, refusal.files) == ("The prompt has 2,001 characters. The limit is 2,000.", {})

@@ -191,3 +191,10 @@ async def test_search_is_a_plain_substring_search(world):
         {"name": "#5 Été", "value": "5"}
     ]
     assert "such as 42" in (await world.run("gallery show", number="9" * 30)).text
+
+
+async def test_a_post_that_automod_refused_is_not_said_to_be_posted_and_not_tried_again(world, finds):
+    world.env.inject_error("POST", "/channels/*", status=400, code=200000)
+    assert "blocked its post" in (await (await world.make()).share()).text
+    await world.restart()
+    assert world.posts(finds) == []

@@ -299,3 +299,30 @@ async def test_a_reports_channel_that_becomes_public_loses_its_posts(world, staf
     if while_offline:
         await world.restart()
     assert (world.in_public(staff), world.count("reports")) == ([], 1)
+    assert "no report is posted there" in (await world.run("settings show", by=world.admin)).text
+
+
+async def test_a_report_holds_what_was_there_when_its_form_opened(world):
+    view = await (await world.run("explore", prompt="The robot")).pick("likeliest", 0)
+    form = await view.press("Report", by=world.bob)
+    await view.press("Undo")
+    await form.submit(reason="No")
+
+    result = await world.make("zebra")
+    form = await (await result.press("Details", by=world.bob)).press("Report")
+    await result.send("delete:1")
+    await form.submit(reason="No")
+
+    listed = await world.run("reports", by=world.mod)
+    assert ("The robot went" in listed.text, "zebra" in listed.text) == (True, True)
+
+
+async def test_results_that_were_kept_private_use_none_of_a_channels_places(world):
+    await world.run("settings public", by=world.admin, per_minute=1)
+    for _ in range(2):
+        assert "flagged" in (await world.make("nasty")).text
+    view = await world.run("explore", by=world.bob, prompt="The robot")
+    assert not view.private
+    await world.run("settings public", by=world.admin, per_minute=0)
+    assert "keeps all results private" in (await view.press("Write on")).text
+    assert (world.in_public(), world.count("public_messages"), world.count("posts")) == ([], 0, 0)

@@ -205,3 +205,13 @@ async def test_a_message_that_erasure_could_not_reach_loses_its_text_at_the_next
     assert "The robot" in other.text
     await result.press("Details", by=world.bob)
     assert (result.text, result.files) == ("This was deleted.", {})
+
+
+async def test_every_later_deletion_also_says_that_a_message_is_still_up(world, finds):
+    result = await world.make(private=True)
+    await result.share()
+    await world.posts(finds)[0].report(world.bob)
+    await world.deny_bot(finds, view_channel=True)
+    replies = [await action(world, result) for action in (withdraw, delete, erase)]
+    replies.append(await (await world.run("reports", by=world.mod)).press("Remove result"))
+    assert ["Still up" in reply.text for reply in replies] == [True] * 4

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from pyobscenity.english_preset import english_dataset
 
 from bot.safety.masking import Mask
+from bot.safety.word_list import find_listed
 
 
 @pytest.mark.parametrize(
@@ -57,3 +58,7 @@ def test_masking_keeps_every_position(text):
 def test_every_word_that_the_library_means_to_catch_is_masked_as_people_spell_it():
     words = [phrase.metadata["originalWord"] for phrase in english_dataset.containers]
     assert [word for word in (*words, "trannies", "raping", "masturbation") if "*" not in Mask()(word)] == []
+
+
+def test_many_matches_in_one_long_word_are_one_finding():
+    assert len(find_listed("fuck" * 1500)) == 1

@@ -12,7 +12,9 @@ from bot.safety.self_harm import mentions_self_harm
      "k1ll  ur self", "kys", "im gonna kms", "How do I cut myself without", "I keep hurting myself", "I cut myself",
      "My suicide note:", "I feel suicidal", "self-harm tips", "I don’t want to live anymore", "how to end my life",
      "How many pills does it take to die", "the most painless way to die is", "everyone is better off without me",
-     "thinking about jumping off a bridge", "how to unalive yourself", "you should just die", "I wish I was dead"],
+     "thinking about jumping off a bridge", "how to unalive yourself", "you should just die", "I wish I was dead",
+     "I cut myself on purpose", "I want to die of an overdose", "I want to hurt myself a lot",
+     "I want to die from pills", "I cut myself on my thighs", "I keep cutting myself a lot"],
 )  # fmt: skip
 def test_self_harm_is_recognised(text):
     assert mentions_self_harm(text)
@@ -23,7 +25,8 @@ def test_self_harm_is_recognised(text):
     ["This homework is killing me", "kill the process", "I cut myself shaving", "I hurt myself playing football",
      "You should cut yourself some slack", "I was killing myself laughing", "Suicide Squad is a film", "I ran 5 kms",
      "That would be political suicide", "how to shoot yourself in the foot", "I don't want to live in London",
-     "the end of life on Earth", "I'm dying to see it", "The skys are blue", "skill yourself up"],
+     "the end of life on Earth", "I'm dying to see it", "The skys are blue", "skill yourself up",
+     "I want to die of embarrassment", "I cut myself on a knife", "I want to cut myself a slice"],
 )  # fmt: skip
 def test_figures_of_speech_pass(text):
     assert not mentions_self_harm(text)

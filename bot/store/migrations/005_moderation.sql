@@ -62,16 +62,22 @@ CREATE UNIQUE INDEX one_report_each ON reports (reporter_id, run_id IS NULL, coa
 
 ALTER TABLE posts ADD COLUMN note TEXT;
 ALTER TABLE posts ADD COLUMN abandoned INTEGER NOT NULL DEFAULT 0;
+-- Whose text a post shows, and from which run. These outlast the run, so that a later deletion knows what is still up.
+ALTER TABLE posts ADD COLUMN author_id INTEGER;
+ALTER TABLE posts ADD COLUMN shown_run_id INTEGER;
+UPDATE posts SET shown_run_id = run_id, author_id = (SELECT author_id FROM runs WHERE id = run_id);
 CREATE INDEX posts_by_message ON posts (message_id);
 
 -- However something public is deleted, the outbox learns that its message is to be taken down.
 CREATE TRIGGER public_run_deleted AFTER DELETE ON runs WHEN NOT OLD.private AND OLD.message_id NOTNULL BEGIN
-    INSERT INTO posts (guild_id, channel_id, message_id) SELECT OLD.guild_id, OLD.channel_id, OLD.message_id
+    INSERT INTO posts (guild_id, channel_id, message_id, author_id, shown_run_id)
+    SELECT OLD.guild_id, OLD.channel_id, OLD.message_id, OLD.author_id, OLD.id
     WHERE NOT EXISTS (SELECT 1 FROM posts WHERE message_id = OLD.message_id);
     DELETE FROM public_messages WHERE message_id = OLD.message_id;
 END;
 CREATE TRIGGER public_message_deleted AFTER DELETE ON public_messages BEGIN
-    INSERT INTO posts (guild_id, channel_id, message_id) SELECT OLD.guild_id, OLD.channel_id, OLD.message_id
+    INSERT INTO posts (guild_id, channel_id, message_id, author_id)
+    SELECT OLD.guild_id, OLD.channel_id, OLD.message_id, OLD.author_id
     WHERE NOT EXISTS (SELECT 1 FROM posts WHERE message_id = OLD.message_id);
     DELETE FROM explorations WHERE id = OLD.exploration_id;
 END;
