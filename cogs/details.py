@@ -193,11 +193,11 @@ def tokens_view(run: Run, context: ViewContext, position: int, start: int) -> Re
     if context.can_attach:
         reply.pictures(heat_map([generation], mask, start, _PAGE))
     labels = list(enumerate(token_labels(generation, decode_masked(generation, mask))))[start : start + _PAGE]
-    rows = [("#", "token", "chance", "top pick")]
+    rows = [("#", "token", "chance", "│top pick")]
     for index, label in labels:
         token = generation.tokens[index]
         expected = "✓" if token.rank == 1 else lone_label(generation.model, token.likeliest[0].id, mask)
-        rows.append((str(index + 1), label, fraction(token.logprob), clip(expected, 8)))
+        rows.append((str(index + 1), label, fraction(token.logprob), f"│{clip(expected, 8)}"))
     reply.text(table(rows, "><><"), _TABLE_KEY)
     options = [(i, clip(f"{i + 1}. {label}", 50), odds(generation.tokens[i].logprob)) for i, label in labels]
     reply.row(menu("Look at a token, or branch", DetailsCog.inspect.id(*here), options))

@@ -85,7 +85,11 @@ def dug_up(generation: Generation, mask: Masker, quote: Callable[[str], str]) ->
     fragments = [
         each for source in sorted(found.examples, key=lambda s: s is Source.WORDS) for each in found.examples[source]
     ]
-    examples = (_example(each, labels, mask, quote) for each in fragments if _whole_word(each, labels, mask))
+    examples = (
+        _example(each, labels, mask, quote)
+        for each in fragments
+        if each.whole.isascii() and _whole_word(each, labels, mask)
+    )
     return ", ".join([*dict.fromkeys(examples)][:_MAIN])
 
 

@@ -156,7 +156,7 @@ async def test_continue_fills_the_context_and_then_says_that_it_is_full(world):
 async def test_details_pages_through_every_token(world):
     details = await (await world.make(max_new_tokens=60)).press("Details")
     assert (details.text.count("```"), "60 tokens" in details.alt) == (2, True)
-    assert "chance top pick" in (await details.press("Tokens")).text
+    assert "chance │top pick" in (await details.press("Tokens")).text
     await (await details.press("Tokens 26–50 ▶")).press("Tokens 51–60 ▶")
     assert [option["value"] for option in details.menu("Look")["options"]] == [str(i) for i in range(50, 60)]
     assert "\n60 " in details.text

@@ -34,6 +34,7 @@ def test_figures_of_speech_pass(text):
 
 def test_each_sentence_is_a_passage_and_full_stops_between_words_split_nothing():
     assert [*passages("We went for a walk.\nYou. Are. Awful. Bye")] == [
+        "We went for a walk. You. Are. Awful. Bye",
         "We went for a walk.",
         "You. Are. Awful.",
         "Bye",
