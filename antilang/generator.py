@@ -119,6 +119,13 @@ class Generator:
         ids, pieces = zip(*tokens, strict=True)
         return self.checked(Request(model, self._prompt(model, prompt), chosen=ids, scored_pieces=pieces))
 
+    def from_start(self, request: Request) -> Request:
+        """Put end-of-text before the prompt, as in training. A model's very first position predicts poorly."""
+        prompt, end_id = request.prompt, request.model.end_id
+        if end_id is None or prompt.ids[0] == end_id:
+            return request
+        return self.checked(replace(request, prompt=Prompt(prompt.raw, (end_id, *prompt.ids))))
+
     def split(self, model: ModelInfo, text: str) -> list[int]:
         return [token_id for token_id, _ in self._scheduler.models[model.name].encode(well_formed(text))]
 

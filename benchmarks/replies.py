@@ -100,7 +100,7 @@ async def measure(discord: Loopback) -> None:
             **{
                 f"/explore at {length} tokens, {label}": partial(press, length, label)
                 for length in ("100", "1,000")
-                for label in ("Flip", "Draw")
+                for label in ("Cooler", "Hotter", "Draw a token")
             },
             "Analyse": partial(press, "details", "Analyse", onward=False),
         },

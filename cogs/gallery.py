@@ -1,7 +1,7 @@
-"""`/gallery` and stars. Browsing is private, so that a withdrawn or deleted result lingers in no channel."""
+"""`/gallery` and stars. Browsing is private. A list that is posted is drawn again when one of its finds goes."""
 
 import asyncio
-from typing import Literal
+from typing import Any, Literal
 
 import discord
 from discord import app_commands
@@ -11,10 +11,11 @@ from antilang.errors import UserError
 from antilang.generator import well_formed
 from antilang.render.odds import count
 from antilang.render.text import clip, one_line
-from bot.domain.community import MAX_QUERY_CHARS, Leader, Listing, Page
+from bot.domain.community import MAX_QUERY_CHARS, Leader, Listing, Page, PostedList
 from bot.domain.runs import Run
 from bot.safety.masking import Mask
 from bot.service.gallery import PAGE_LEADERS
+from cogs.moderation import add_public_footer
 from cogs.results import result_view, run_buttons
 from cogs.sharing import SharingCog
 from cogs.ui import captions
@@ -25,7 +26,7 @@ from cogs.ui.context import ViewContext
 from cogs.ui.controls import control
 from cogs.ui.markdown import code_span
 from cogs.ui.reply import Reply, think_privately
-from cogs.ui.widgets import button, page_buttons
+from cogs.ui.widgets import Button, button, page_buttons
 
 _EMPTY = "Nothing here yet. Make something with /antilang, and press Share."
 _HEADINGS = {
@@ -35,6 +36,12 @@ _HEADINGS = {
     Listing.NEW: "Newest finds",
     Listing.SEARCH: "Search",
     Listing.MINE: "Your results",
+}
+_Period = Literal["week", "month", "all time"]
+_LEADERS = {
+    Listing.TOP_WEEK: "Leaders of the week",
+    Listing.TOP_MONTH: "Leaders of the month",
+    Listing.TOP_ALL: "Leaders of all time",
 }
 _PERIODS = {"week": Listing.TOP_WEEK, "month": Listing.TOP_MONTH, "all time": Listing.TOP_ALL}
 
@@ -46,9 +53,7 @@ class GalleryCog(Cog):
 
     @gallery.command()
     @app_commands.describe(period="Shared within this time (week)")
-    async def top(
-        self, interaction: discord.Interaction, period: Literal["week", "month", "all time"] = "week"
-    ) -> None:
+    async def top(self, interaction: discord.Interaction, period: _Period = "week") -> None:
         """The finds with the most stars."""
         await self._show_listing(interaction, _PERIODS[period], 0)
 
@@ -74,9 +79,10 @@ class GalleryCog(Cog):
         await self._show_random(interaction)
 
     @gallery.command()
-    async def leaders(self, interaction: discord.Interaction) -> None:
+    @app_commands.describe(period="Count the finds shared within this time (all time)")
+    async def leaders(self, interaction: discord.Interaction, period: _Period = "all time") -> None:
         """The members whose finds have the most stars."""
-        await self._show_leaders(interaction, 0)
+        await self._show_leaders(interaction, _PERIODS[period], 0)
 
     @gallery.command()
     @app_commands.describe(number="The number after # under a result. Type words to look it up")
@@ -108,8 +114,31 @@ class GalleryCog(Cog):
         await self._show_random(interaction)
 
     @control("leaders")
-    async def turn_leaders(self, interaction: discord.Interaction, number: int) -> None:
-        await self._show_leaders(interaction, number)
+    async def turn_leaders(
+        self, interaction: discord.Interaction, number: int, period: Listing = Listing.TOP_ALL
+    ) -> None:
+        await self._show_leaders(interaction, period, number)
+
+    @control("post_list")
+    async def post_list(self, interaction: discord.Interaction, period: Listing, of_leaders: bool) -> None:
+        context, gallery = self.context(interaction), self.service.gallery
+        context.require_gallery()
+        if not interaction.app_permissions.view_channel:
+            raise UserError(
+                "The bot cannot view this channel, so it could not update a list here when a find is removed."
+            )
+        answer = await self.delivery.begin_public_post(interaction, context)
+        posted = await gallery.to_post(context.viewer, period, of_leaders=of_leaders)
+        runs = posted.runs or []
+        await answer.screen([run.generations[-1] for run in runs], *(run.share.title for run in runs if run.share))
+        await answer.register()
+        if answer.message_id is None:
+            await answer.send_view(posted_list_view, posted, context.mask)
+            return
+        posted = await gallery.record_posted(context.viewer, answer.message_id, posted)
+        await answer.send_view(
+            lambda: add_public_footer(posted_list_view(posted, context.mask), context.viewer, context.mask)
+        )
 
     @control("star")
     async def star_in_gallery(self, interaction: discord.Interaction, run_id: int, at_random: bool) -> None:
@@ -155,10 +184,10 @@ class GalleryCog(Cog):
             else Reply(_EMPTY).show(interaction)
         )
 
-    async def _show_leaders(self, interaction: discord.Interaction, number: int) -> None:
+    async def _show_leaders(self, interaction: discord.Interaction, period: Listing, number: int) -> None:
         context = await self._browse(interaction)
-        page = await self.service.gallery.leaders(context.viewer, number)
-        await self.show_view(interaction, _leaders_view, page, number, context)
+        page = await self.service.gallery.leaders(context.viewer, period, number)
+        await self.show_view(interaction, _leaders_view, page, period, number, context)
 
     async def _browse(self, interaction: discord.Interaction, *, anywhere: bool = False) -> ViewContext:
         """Acknowledge so that a command opens a private message, and a button turns the page in it."""
@@ -201,7 +230,6 @@ def listing_view(page: Page[Run], listing: Listing, number: int, query: str, con
     sought = f" for {code_span(context.mask(query), 60)}" if query else ""
     reply = Reply(f"### {_HEADINGS[listing]}{sought}" + (f" · page {number + 1}" if number or page.more else ""))
     for run in page.items:
-        stars = f" · ⭐ {run.share.stars:,}" if run.share else ""
         if listing is Listing.MINE:
             about = f"<t:{run.created_at}:R>" + (" · private" if run.private and not run.share else "")
         else:
@@ -209,20 +237,45 @@ def listing_view(page: Page[Run], listing: Listing, number: int, query: str, con
         # A member's own list spans channels, and this one may not be the place for that text.
         hidden = run.age_restricted and not context.viewer.age_restricted
         text = "-# From an age-restricted channel" if hidden else code_span(glimpse(run, context.mask, 70), 70)
-        reply.entry(f"**#{run.id}**{stars} · {about}\n{text}", button("Open", GalleryCog.open.id(run.id)))
+        _add_entry(reply, run, about, text)
     if not page.items:
         reply.text("Nothing matches." if query else _EMPTY)
-    return reply.row(*page_buttons(number, page.more, lambda to: GalleryCog.turn_page.id(listing, to, query)))
+    turns = page_buttons(number, page.more, lambda to: GalleryCog.turn_page.id(listing, to, query))
+    return reply.row(*turns, _post_button(page, listing, number, of_leaders=False))
 
 
-def _leaders_view(page: Page[Leader], number: int, context: ViewContext) -> Reply:
-    lines = [
-        f"**{rank}.** {captions.member(leader.user_id, leader.name, context.mask)} · "
+def _leaders_view(page: Page[Leader], period: Listing, number: int, context: ViewContext) -> Reply:
+    lines = _leader_lines(page.items, number * PAGE_LEADERS + 1, context.mask)
+    turns = page_buttons(number, page.more, lambda to: GalleryCog.turn_leaders.id(to, period))
+    reply = Reply().text(f"### {_LEADERS[period]}", *lines or [_EMPTY])
+    return reply.row(*turns, _post_button(page, period, number, of_leaders=True))
+
+
+def posted_list_view(posted: PostedList, mask: Mask) -> Reply:
+    if posted.leaders is not None:
+        return Reply().text(f"### {_LEADERS[posted.listing]}", *_leader_lines(posted.leaders, 1, mask) or [_EMPTY])
+    reply = Reply().text(f"### {_HEADINGS[posted.listing]}", "" if posted.runs else _EMPTY)
+    for run in posted.runs or ():
+        _add_entry(reply, run, _byline(run, mask), code_span(glimpse(run, mask, 70), 70))
+    return reply
+
+
+def _add_entry(reply: Reply, run: Run, about: str, text: str) -> None:
+    stars = f" · ⭐ {run.share.stars:,}" if run.share else ""
+    reply.entry(f"**#{run.id}**{stars} · {about}\n{text}", button("Open", GalleryCog.open.id(run.id)))
+
+
+def _leader_lines(leaders: list[Leader], first: int, mask: Mask) -> list[str]:
+    return [
+        f"**{rank}.** {captions.member(leader.user_id, leader.name, mask)} · "
         f"⭐ {leader.stars:,} from {count(leader.shares, 'find')}"
-        for rank, leader in enumerate(page.items, number * PAGE_LEADERS + 1)
+        for rank, leader in enumerate(leaders, first)
     ]
-    turns = page_buttons(number, page.more, GalleryCog.turn_leaders.id)
-    return Reply().text("### Leaders", *lines or [_EMPTY]).row(*turns)
+
+
+def _post_button(page: Page[Any], listing: Listing, number: int, *, of_leaders: bool) -> Button | None:
+    can_be_posted = page.items and not number and listing in _PERIODS.values()
+    return button("Post here", GalleryCog.post_list.id(listing, of_leaders)) if can_be_posted else None
 
 
 def _name(run: Run, context: ViewContext) -> str:

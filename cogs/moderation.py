@@ -9,6 +9,7 @@ from discord import ButtonStyle
 from antilang.errors import UserError
 from bot.domain.moderation import MAX_REASON_CHARS, Subject
 from bot.domain.viewer import Viewer
+from bot.safety.masking import Mask
 from bot.service.access import can_remove
 from cogs.ui import captions
 from cogs.ui.cog import Cog
@@ -29,7 +30,7 @@ BLOCKING_EXPLAINED = (
 
 
 class ModerationCog(Cog):
-    """A run's controls are in its Details. A score or an exploration has its own: see `add_public_footer`."""
+    """A run's controls are in its Details. Any other public message has its own: see `add_public_footer`."""
 
     @control("ask_report")
     async def ask_reason(self, interaction: discord.Interaction, run_id: int, origin_message_id: int) -> None:
@@ -124,9 +125,10 @@ class ModerationCog(Cog):
         await Reply(f"Thank you. Your report is with {readers}.").show(interaction)
 
 
-def add_public_footer(reply: Reply, context: ViewContext) -> Reply:
-    """End a public score or exploration with who asked for it, Report and Delete."""
-    return reply.text(captions.asked_by(context.viewer.user_id, context.viewer.name, context.mask)).row(
+def add_public_footer(reply: Reply, author: Viewer | Subject, mask: Mask) -> Reply:
+    """End a public message that is not a run with who asked for it, Report and Delete."""
+    who = (author.user_id, author.name) if isinstance(author, Viewer) else (author.author_id, author.author_name)
+    return reply.text(captions.asked_by(*who, mask)).row(
         button("Report", ModerationCog.ask_reason_for_message.id()),
         button("Delete", ModerationCog.ask_delete_message.id()),
     )

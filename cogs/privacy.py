@@ -17,8 +17,8 @@ _ABOUT = f"""\
 **Your results:** the prompt, the text and its odds, with your name and Discord id, the server, the channel and the \
 time. They make the buttons and /gallery mine work, and stay until you delete them.
 **Your shares, stars and reports**, for the gallery and its moderators.
-**An unfinished /explore**, for {KEPT_DAYS} days after its last step.
-**Where your public scores and explorations are**, so that they can be taken down. Scored text is not stored.
+**An unfinished /explore, a /guess and your answers to one**, for {KEPT_DAYS} days after the last step.
+**Where your other public messages are**, so that they can be taken down. Scored text is not stored.
 **A copy of anything that is reported**, until a moderator deals with it, for {REPORT_KEPT_DAYS} days at most.
 **A block**, until it is lifted.
 
@@ -29,8 +29,8 @@ A server's data is erased {KEPT_DAYS_AFTER_REMOVAL} days after the bot is remove
 The last traces of anything deleted leave the database within a day. The operator's backups can be older."""
 
 _WARNING = (
-    "Erase all your results, shares, stars and reports, in every server, take down the bot's public replies to you, "
-    "and stop your running requests? This cannot be undone.\n"
+    "Erase all your results, shares, stars, answers and reports, in every server, take down the bot's public replies "
+    "to you, and stop your running requests? This cannot be undone.\n"
     "-# These stay: a result that another member made from one of yours, the copy in an open report about you, "
     "any block, and public scores or explorations that have no Delete button."
 )

@@ -62,7 +62,7 @@ class ScoreCog(Cog):
         starts = range(0, len(generation.tokens) if context.can_attach else 0, size)
         # One image a turn: ten at once would hold everyone else up.
         pictures = [await run(group, heat_map, [generation], context.mask, start, size) for start in starts]
-        await answer.send(await run(group, score_view, generation, pictures, context, public=not answer.private))
+        await answer.send_view(score_view, generation, pictures, context, public=not answer.private)
 
 
 def text_to_score(message: discord.Message, *, own: bool) -> str:
@@ -90,4 +90,4 @@ def score_view(generation: Generation, pictures: Sequence[Picture], context: Vie
     if pictures:
         reply.pictures(*pictures)
     reply.text(small(f"{count(length, 'token')} · {generation.model.label} · not stored"))
-    return add_public_footer(reply, context) if public else reply
+    return add_public_footer(reply, context.viewer, context.mask) if public else reply

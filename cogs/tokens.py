@@ -79,11 +79,7 @@ async def show_token(cog: Cog, interaction: discord.Interaction, model: ModelInf
     async with cog.delivery.working(interaction, context, [request], private=True) as (active, answer):
         (repeated,) = await active.result(whole=True)
     neighbours = await service.models.neighbours(context.viewer, request.model, token_id)
-    await answer.send(
-        await service.worker.run(
-            context.viewer.group, lambda: token_profile_view(profile(repeated, neighbours), context)
-        )
-    )
+    await answer.send_view(lambda: token_profile_view(profile(repeated, neighbours), context))
 
 
 def token_profile_view(found: TokenProfile, context: ViewContext) -> Reply:

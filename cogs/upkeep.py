@@ -1,6 +1,7 @@
 """What happens without a member: noticing removals, retrying posts, and erasing old data."""
 
 import logging
+from collections.abc import Collection
 from contextlib import suppress
 
 import discord
@@ -73,11 +74,15 @@ class UpkeepCog(Cog):
 
     @Cog.listener()
     async def on_raw_message_delete(self, event: discord.RawMessageDeleteEvent) -> None:
-        await self.service.outbox.deleted_in_discord([event.message_id])
+        await self._after_deletion(event.guild_id, [event.message_id])
 
     @Cog.listener()
     async def on_raw_bulk_message_delete(self, event: discord.RawBulkMessageDeleteEvent) -> None:
-        await self.service.outbox.deleted_in_discord(event.message_ids)
+        await self._after_deletion(event.guild_id, event.message_ids)
+
+    async def _after_deletion(self, guild_id: int | None, message_ids: Collection[int]) -> None:
+        if await self.service.outbox.deleted_in_discord(message_ids):
+            self.publisher.sync_soon(guild_id)  # A posted list may show the find.
 
     async def _mend(self, message: ProgressMessage) -> None:
         """Replace the "Working" that a crash left: by the interaction's token while that lasts, or else as the bot."""

@@ -6,19 +6,21 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
 from antilang.analysis.tokens import profile
-from antilang.distribution import Candidate, Distribution
-from antilang.generation import MAX_SEED
+from antilang.distribution import NextToken
+from antilang.generation import MAX_SEED, Alternative, Backoff
 from antilang.render import export
 from antilang.render.decoding import unmasked
 from antilang.render.heatmap import heat_map
 from antilang.samplers import BottomK, Descent, Normal
 from bot.domain.community import Listing, Page
 from bot.domain.explorations import Exploration
+from bot.domain.games import Game, Vote
 from bot.domain.moderation import Report, Subject
 from bot.domain.runs import Origin, Run, RunRequest, Share
 from bot.domain.viewer import Viewer
@@ -27,7 +29,9 @@ from bot.store import Store
 from bot.store.database import Database
 from cogs.details import analysis_view, details_view, token_view, tokens_view
 from cogs.explore.cog import explore_view
+from cogs.explore.panels import Panel
 from cogs.gallery import find_view, listing_view
+from cogs.guess.cog import game_view
 from cogs.reports import reports_view
 from cogs.results import result_view
 from cogs.score import score_view
@@ -54,12 +58,16 @@ def messages(model, token_ids, prompt, paired):
     share = Share(prompt[:80], 10**6, 0)
     run = Run(10**9, BIG, BIG, BIG, BIG, False, False, Origin.BRANCH, 10**9, 0, generations, share, prompt[:32])
     context, last = ViewContext(VIEWER, Mask(), can_attach=True), len(token_ids) - 1
-    candidates = tuple(Candidate(a.id, -300, -290, -2.9e5, 0, 0, 1e-300, None) for a in generation.tokens[0].likeliest)
+    logits = np.full(50257, -3e3, dtype=np.float32)
+    logits[token_ids] = -np.arange(len(token_ids))
+    prediction = NextToken(model.info, logits, -1e4, Backoff.NONE)
     request = replace(generation.request, sampler=Normal(0.001), chosen=tuple(token_ids))
     name = prompt[:32]
     subject = Subject(BIG, name, BIG, BIG, BIG, 10**9, False)
     text = generation.raw.decode(errors="replace") + " shit"
     reports = [Report(BIG - number, 1, BIG, name, prompt[:200], 0, subject, text) for number in range(3)]
+    votes = tuple(Vote(1, BIG - number, name, 0, True) for number in range(40))
+    game = Game(BIG, BIG, BIG, False, request, tuple(Alternative(i, -i) for i in range(300, 304)), 0, votes=votes)
     return [
         find_view(run, context),
         details_view(run, context, paired),
@@ -69,9 +77,8 @@ def messages(model, token_ids, prompt, paired):
         token_view(run, context, paired, last, token_ids[0]),
         analysis_view(run, context, paired),
         score_view(generation, [heat_map([generation], context.mask)], context, public=True),
-        explore_view(
-            Exploration(1, 1, False, request, paired), Distribution(candidates, candidates, 9, 9, 1, 0), context
-        ),
+        *(explore_view(Exploration(1, 1, False, request, paired), prediction, context, panel) for panel in Panel),
+        *(game_view(replace(game, revealed=revealed), context.mask) for revealed in (False, True)),
         listing_view(Page([replace(run, id=i) for i in range(5)], True), Listing.SEARCH, 9, "=:" * 20, context),
         reports_view(reports, 1, 99, "x" * 500, context),
     ]

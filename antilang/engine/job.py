@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator, Hashable, Iterable
 
-from antilang.distribution import Distribution, work_out
+from antilang.distribution import NextToken
 from antilang.engine.models.interface import Model
 from antilang.engine.sequence import Sequence
 from antilang.errors import UserError
 from antilang.generation import Finish, Generation, Request
-from antilang.samplers import Normal
 
 _ROOM_TO_RESUME = 128
 """How many tokens a text can grow by before its kept cache is too small."""
@@ -60,12 +59,12 @@ class Job:
             raise UserError("The model hit an error while it worked on this. Please try again.")
         return self.generations
 
-    def next_distribution(self, sampler: Normal) -> Distribution:
-        """Describe what could come next, for a finished job of one request that drew nothing."""
+    def next_token(self) -> NextToken:
+        """Give the model's prediction, for a finished job of one request that drew nothing."""
         (sequence,) = self.sequences
         assert sequence.next_logits is not None
-        backoff = sequence.backoff(sequence.context.end - 1)
-        return work_out(sequence.next_logits, sampler, backoff, counted=self.model.info.counts_words)
+        context = sequence.context
+        return NextToken(self.model.info, sequence.next_logits, context.logit_offset, sequence.backoff(context.end - 1))
 
     def notify(self) -> None:
         self._stepped.set()

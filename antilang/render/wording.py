@@ -1,12 +1,16 @@
 """The plain sentences that explain a result, wherever it is shown."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from antilang.generation import Backoff, Finish, Generation, Request
 from antilang.render.decoding import Masker, decode_masked
 from antilang.render.heatmap import chips
 from antilang.render.odds import odds
 
+_NO_CHOICE = (
+    "This reads normally because in the toy model's story most pairs of words have only one follower, "
+    "which is then both the likeliest and the rarest."
+)
 _BACKOFFS = {
     Backoff.LAST_WORD: "Where its story never has the last two words together, the toy model went by the last word.",
     Backoff.ALL_WORDS: "Where the last word is not in its story, the toy model went by how common all words are.",
@@ -31,6 +35,16 @@ def method(request: Request) -> str:
 
 def backoff_notes(backoffs: Iterable[Backoff]) -> list[str]:
     return [_BACKOFFS[backoff] for backoff in sorted(set(backoffs) - {Backoff.NONE})]
+
+
+def notes(generations: Sequence[Generation]) -> list[str]:
+    """Explain what is surprising about the toy model's texts."""
+    backoffs = backoff_notes(token.backoff for generation in generations for token in generation.tokens)
+    no_choice = any(
+        g.model.counts_words and g.request.sampler.inverted and any(token.logprob == 0 for token in g.tokens)
+        for g in generations
+    )
+    return [_NO_CHOICE, *backoffs] if no_choice else backoffs
 
 
 def most_surprising(generation: Generation, mask: Masker) -> tuple[str, float]:

@@ -55,7 +55,7 @@ class Printer:
             show(f"{count(len(generation.tokens), 'token')} · {request.model.label}", style="dim")
         else:
             show(f"{wording.method(request)} · {request.model.label} · seed {request.seed}", style="dim")
-        for note in wording.backoff_notes(token.backoff for token in generation.tokens):
+        for note in wording.notes([generation]):
             show(note, style="dim")
         if self._analysed:
             self._analyse(generation)

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
 
+from bot.domain.runs import Run
+
 MAX_QUERY_CHARS = 40
 
 _T = TypeVar("_T")
@@ -59,3 +61,12 @@ class Post:
     def is_orphan(self) -> bool:
         """Whether what it shows is gone, so that the message is to be deleted."""
         return self.run_id is None and self.report_id is None and self.note is None
+
+
+@dataclass(frozen=True, slots=True)
+class PostedList:
+    """What is left of a list that a member posted: its finds, or else its leaders."""
+
+    listing: Listing
+    runs: list[Run] | None
+    leaders: list[Leader] | None

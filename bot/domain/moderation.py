@@ -11,7 +11,7 @@ REPORT_KEPT_DAYS = 30
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """Something that can be reported and removed: a run, a public score, or a public `/explore`."""
+    """Something that can be reported and removed: a run, or another public message such as a score or a game."""
 
     author_id: int
     author_name: str
@@ -24,7 +24,7 @@ class Subject:
 
     @property
     def label(self) -> str:
-        return f"result #{self.run_id}" if self.run_id else "a score or exploration"
+        return f"result #{self.run_id}" if self.run_id else "a message"
 
     @classmethod
     def of(cls, run: Run) -> "Subject":

@@ -11,6 +11,7 @@ from bot.service.admission import Admission
 from bot.service.blocks import BlockService
 from bot.service.explorer import ExploreService
 from bot.service.gallery import GalleryService
+from bot.service.games import GameService
 from bot.service.guilds import GuildService
 from bot.service.models import ModelService
 from bot.service.moderation import ModerationService
@@ -43,9 +44,10 @@ class Service:
         self.explorer = ExploreService(store, self.models, self.admission, self.worker)
         self.blocks = BlockService(store, self.admission)
         self.gallery = GalleryService(store, self.runs, self.guilds, self.screen, self.blocks)
+        self.games = GameService(store, self.models, self.admission, self.worker)
         self.reports = ReportService(store, self.runs, self.guilds)
         self.moderation = ModerationService(store, self.blocks)
-        self.outbox = Outbox(store, self.guilds)
+        self.outbox = Outbox(store, self.guilds, self.gallery)
         self.privacy = PrivacyService(store, self.admission, self.guilds, self.worker)
         self.scrubber = Scrubber(store, self.admission)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from antilang.distribution import NextToken
 from antilang.engine import Job
 from antilang.errors import UserError
 from antilang.generation import Finish, Generation, Request
@@ -138,6 +139,12 @@ class Admission:
             self._generator.stop(job)
             del self._active[key]
 
+    async def predict(self, key: int, member: Viewer, request: Request) -> NextToken:
+        """Run a request that draws nothing, as one step of something already begun."""
+        with self.admit(key, member, [request], cooldown=False, resume_key=resume_key(member)) as active:
+            await active.result(whole=True)
+            return active.job.next_token()
+
     def place(self, active: ActiveJob) -> int | None:
         return self._generator.place(active.job)
 
@@ -168,3 +175,8 @@ class Admission:
         self._cooling = {who: until for who, until in self._cooling.items() if until > now}
         if until := self._cooling.get((member.guild_id, member.user_id)):
             raise UserError(f"This server has a cooldown of {seconds} s. Try again in {math.ceil(until - now)} s.")
+
+
+def resume_key(member: Viewer) -> Hashable:
+    """Name the attention cache that a member's steps pass on. With one each, nobody can crowd out the others'."""
+    return member.user_id

@@ -1,8 +1,10 @@
 """A server's shared finds: sharing, starring and browsing."""
 
+from dataclasses import replace
+
 from antilang.errors import UserError
 from antilang.generator import well_formed
-from bot.domain.community import Leader, Listing, Page
+from bot.domain.community import Leader, Listing, Page, PostedList
 from bot.domain.runs import Run
 from bot.domain.viewer import Viewer
 from bot.errors import GoneError, SelfHarmError
@@ -119,10 +121,34 @@ class GalleryService:
                 ids = await gallery.listed(viewer, Listing.SEARCH if typed else Listing.NEW, typed, limit, 0)
             return await self._runs.visible(viewer, ids)
 
-    async def leaders(self, viewer: Viewer, number: int) -> Page[Leader]:
+    async def leaders(self, viewer: Viewer, period: Listing, number: int) -> Page[Leader]:
         async with self._searching.take(viewer.group):
-            leaders = await self._store.gallery.leaders(viewer, PAGE_LEADERS + 1, number * PAGE_LEADERS)
+            leaders = await self._store.gallery.leaders(viewer, period, PAGE_LEADERS + 1, number * PAGE_LEADERS)
         return Page(leaders[:PAGE_LEADERS], len(leaders) > PAGE_LEADERS)
+
+    async def to_post(self, viewer: Viewer, period: Listing, *, of_leaders: bool) -> PostedList:
+        """Return the first page of the top finds or of the leaders."""
+        if of_leaders:
+            return PostedList(period, None, (await self.leaders(viewer, period, 0)).items)
+        return PostedList(period, (await self.page(viewer, period, 0)).items, None)
+
+    async def record_posted(self, viewer: Viewer, message_id: int, posted: PostedList) -> PostedList:
+        """Return the list as it is now recorded: a find may have gone while it was screened."""
+        await self._store.gallery.record_posted(viewer, message_id, posted)
+        return await self.posted_in(message_id) or replace(posted, runs=[], leaders=None)
+
+    async def posted_in(self, message_id: int) -> PostedList | None:
+        gallery = self._store.gallery
+        if (kind := await gallery.posted(message_id)) is None:
+            return None
+        period, of_leaders = kind
+        if of_leaders:
+            return PostedList(period, None, await gallery.posted_leaders(message_id))
+        stars = await gallery.posted_stars(message_id)
+        runs = await self._store.runs.get_many(list(stars))
+        return PostedList(
+            period, [replace(r, share=replace(r.share, stars=stars[r.id])) for r in runs if r.share], None
+        )
 
     def _require_allowance(self, viewer: Viewer, run: Run) -> None:
         if run.flagged:

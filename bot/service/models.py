@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from antilang.engine.models.toy import story_text
 from antilang.errors import UserError
 from antilang.generation import Request
 from antilang.generator import Generator, default_tokens
 from antilang.model_info import ModelInfo
-from antilang.samplers import Sampler
+from antilang.samplers import Normal, Sampler
 from bot.domain.runs import RunRequest
 from bot.domain.viewer import Viewer
 from bot.service.guilds import GuildService
@@ -56,6 +57,15 @@ class ModelService:
             raise UserError(f"max_new_tokens can be at most {cap:,} here.")
         requests = self._generator.requests(self.choose(member, model), prompt, samplers, max_new_tokens, seed)
         return RunRequest(requests, private)
+
+    def lookahead(self, member: Viewer, prompt: str, sampler: Normal, model: str | None) -> Request:
+        """Build the request that predicts the token after a prompt. There must be room to add one."""
+        (request,) = self.run_request(member, prompt, [sampler], 1, model=model).requests
+        return replace(self._generator.from_start(request), max_new_tokens=0)
+
+    @property
+    def toy_story(self) -> str:
+        return story_text()
 
     def scoring(self, member: Viewer, text: str, model: str | None) -> Request:
         if len(text) > MAX_SCORED_CHARS:

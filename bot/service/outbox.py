@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from bot.domain.community import Post
-from bot.domain.moderation import Report
+from bot.domain.community import Post, PostedList
+from bot.domain.games import Game
+from bot.domain.moderation import Report, Subject
 from bot.domain.runs import ProgressMessage, Run
 from bot.errors import StorageError
+from bot.service.gallery import GalleryService
 from bot.service.guilds import GuildService
 from bot.store import Store
 
@@ -16,9 +18,10 @@ _COMMANDS = "synced commands"
 class Outbox:
     """The publisher's list of work, and its record of what is done."""
 
-    def __init__(self, store: Store, guilds: GuildService) -> None:
+    def __init__(self, store: Store, guilds: GuildService, gallery: GalleryService) -> None:
         self._store = store
         self._guilds = guilds
+        self._gallery = gallery
         self._finished: set[int] = set()
 
     async def guilds_due(self) -> list[int | None]:
@@ -42,17 +45,26 @@ class Outbox:
         run = await self._store.runs.get(post.run_id) if post.run_id else None
         return run if run and run.share else post.note
 
+    async def still_showing(self, post: Post) -> tuple[PostedList | Game, Subject] | None:
+        """Return the list or game in an orphan's message. Such a message has lost only a part, and is drawn again."""
+        if not (post.is_orphan and post.message_id and (author := await self._store.messages.get(post.message_id))):
+            return None
+        content = await self._gallery.posted_in(post.message_id) or await self._store.games.shown_in(post.message_id)
+        return (content, author) if content else None
+
     async def add_note(self, guild_id: int, note: str) -> None:
         """Queue a line for the server's reports channel, if it has one."""
         if channel_id := self._guilds.settings(guild_id).reports_channel_id:
             await self._store.posts.add_note(guild_id, channel_id, note)
 
-    async def deleted_in_discord(self, message_ids: Collection[int]) -> None:
-        """Forget posts whose messages are gone. A find whose post somebody deleted leaves the gallery."""
-        for post in await self._store.posts.shown_as(message_ids):
+    async def deleted_in_discord(self, message_ids: Collection[int]) -> bool:
+        """Forget posts whose messages are gone, withdraw their finds, and say whether there were any such finds."""
+        posts = await self._store.posts.shown_as(message_ids)
+        for post in posts:
             if post.run_id:
                 await self._store.erasure.share(post.run_id)
             await self.forget(post)
+        return any(post.run_id for post in posts)
 
     async def moderators_channels(self) -> list[int]:
         return await self._store.posts.moderators_channels()

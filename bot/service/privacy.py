@@ -54,6 +54,7 @@ class PrivacyService:
         """Erase what has been kept long enough."""
         now = int(time.time())
         await self._store.explorations.expire(now - KEPT_DAYS * _DAY)
+        await self._store.games.expire(now - KEPT_DAYS * _DAY)
         await self._store.erasure.reports_before(now - REPORT_KEPT_DAYS * _DAY)
         await self._store.posts.forget_abandoned()
         await self._guilds.erase_removed_before(now - KEPT_DAYS_AFTER_REMOVAL * _DAY)

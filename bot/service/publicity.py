@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from enum import Enum, auto
 
-from antilang.generation import Generation
 from bot.domain.viewer import Viewer
 from bot.errors import StorageError
 from bot.service.guilds import GuildService
 from bot.service.rates import Rate
-from bot.service.screen import Screen, Verdict, texts_of
+from bot.service.screen import Screen, Verdict
 from bot.store import Store
 
 
@@ -20,6 +19,7 @@ class KeptPrivate(Enum):
     SERVER_ALLOWS_NONE = auto()
     FLAGGED = auto()
     UNCHECKED = auto()
+    OWN_COPY = auto()
     NOT_STORED = auto()
     """Nobody could report, remove or delete it."""
 
@@ -50,13 +50,13 @@ class Publicity:
         """Give back a place that led to nothing public, so that nobody can use the channel's up unseen."""
         self._rate.refund(member.channel_id)
 
-    async def check(self, member: Viewer, generations: Sequence[Generation]) -> KeptPrivate | None:
+    async def check(self, member: Viewer, texts: Sequence[str]) -> KeptPrivate | None:
         """Screen what is about to be shown in the member's channel."""
         if not member.can_post:
             return KeptPrivate.MAY_NOT_POST
         if not self._guilds.settings(member.guild_id).public_per_minute:
             return KeptPrivate.SERVER_ALLOWS_NONE
-        return _VERDICTS[await self._screen.check(member, texts_of(generations), age_restricted=member.age_restricted)]
+        return _VERDICTS[await self._screen.check(member, texts, age_restricted=member.age_restricted)]
 
     async def register(self, author: Viewer, message_id: int, exploration_id: int | None) -> KeptPrivate | None:
         """Record who is behind a public score or exploration."""

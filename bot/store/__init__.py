@@ -6,6 +6,7 @@ from bot.store.database import Database
 from bot.store.erasure import Erasure
 from bot.store.explorations import ExplorationStore
 from bot.store.gallery import GalleryStore
+from bot.store.games import GameStore
 from bot.store.guilds import GuildStore
 from bot.store.messages import PublicMessageStore
 from bot.store.meta import MetaStore
@@ -29,6 +30,7 @@ class Store:
         self.gallery = GalleryStore(database)
         self.reports = ReportStore(database)
         self.explorations = ExplorationStore(database, self.requests)
+        self.games = GameStore(database, self.requests)
         self.messages = PublicMessageStore(database)
         self.blocks = BlockStore(database)
         self.progress = ProgressStore(database)

@@ -24,7 +24,9 @@ class Erasure:
         return await self._delete("DELETE FROM shares WHERE run_id = :id", also="shown_run_id = :id", id=run_id)
 
     async def public_message(self, message_id: int) -> list[int]:
-        return await self._delete("DELETE FROM public_messages WHERE message_id = :id", id=message_id)
+        return await self._delete(
+            "DELETE FROM public_messages WHERE message_id = :id", also="message_id = :id", id=message_id
+        )
 
     async def report(self, report_id: int) -> list[int]:
         return await self._delete("DELETE FROM reports WHERE id = :id", id=report_id)
@@ -54,6 +56,7 @@ class Erasure:
         return await self._delete(
             f"DELETE FROM runs WHERE {theirs} AND (NOT private OR id IN (SELECT run_id FROM shares))",
             f"DELETE FROM public_messages WHERE {theirs}",
+            "DELETE FROM votes WHERE user_id = :author AND game_id IN (SELECT id FROM games WHERE guild_id IS :guild)",
             "DELETE FROM reports WHERE author_id = :author AND guild_id IS :guild",
             also=theirs,
             author=author_id,

@@ -1,10 +1,11 @@
 """Shares and stars."""
 
+import json
 import time
 import unicodedata
 from collections.abc import Mapping
 
-from bot.domain.community import Leader, Listing
+from bot.domain.community import Leader, Listing, PostedList
 from bot.domain.runs import Run
 from bot.domain.viewer import Viewer
 from bot.store.base import TableStore
@@ -15,19 +16,22 @@ _DAY = 24 * 60 * 60
 _HERE = "shares WHERE guild_id = :guild AND age_restricted <= :age_restricted"
 _BEST = "ORDER BY stars DESC, shared_at DESC"
 _NEWEST = "ORDER BY shared_at DESC"
+_PERIODS = {
+    Listing.TOP_WEEK: f"AND shared_at >= unixepoch() - {7 * _DAY}",
+    Listing.TOP_MONTH: f"AND shared_at >= unixepoch() - {30 * _DAY}",
+    Listing.TOP_ALL: "",
+}
 _LISTINGS = {
-    Listing.TOP_WEEK: f"AND shared_at >= unixepoch() - {7 * _DAY} {_BEST}",
-    Listing.TOP_MONTH: f"AND shared_at >= unixepoch() - {30 * _DAY} {_BEST}",
-    Listing.TOP_ALL: _BEST,
+    **{listing: f"{period} {_BEST}" for listing, period in _PERIODS.items()},
     Listing.NEW: _NEWEST,
     Listing.SEARCH: f"AND instr(folded, :query) {_NEWEST}",
 }
 
 
 class GalleryStore(TableStore):
-    """A share is exported and erased with its run, and takes its stars with it."""
+    """A share is exported and erased with its run, and takes its stars and its places in posted lists with it."""
 
-    tables = ("shares", "stars")
+    tables = ("shares", "stars", "posted_lists", "posted_list_entries")
     erase_member = ("DELETE FROM stars WHERE user_id = :id",)
     erase_guild = ()
 
@@ -91,13 +95,46 @@ class GalleryStore(TableStore):
     async def random(self, viewer: Viewer) -> list[int]:
         return await self._database.read.column(f"SELECT run_id FROM {_HERE} ORDER BY random() LIMIT 1", _here(viewer))
 
-    async def leaders(self, viewer: Viewer, limit: int, offset: int) -> list[Leader]:
+    async def leaders(self, viewer: Viewer, period: Listing, limit: int, offset: int) -> list[Leader]:
+        return await self._leaders(f"{_HERE} {_PERIODS[period]}", _here(viewer, limit=limit, offset=offset))
+
+    async def record_posted(self, viewer: Viewer, message_id: int, posted: PostedList) -> None:
+        """Note which finds are behind a posted list, so that it is drawn again when one of them goes."""
+        ids = [run.id for run in posted.runs or ()], [leader.user_id for leader in posted.leaders or ()]
+        async with self._database.transaction() as queries:
+            values = message_id, posted.listing, posted.leaders is not None
+            await queries.run("INSERT INTO posted_lists VALUES (?, ?, ?)", values)
+            await queries.run(
+                f"""INSERT INTO posted_list_entries SELECT :message, run_id, author_id, stars
+                FROM {_HERE} {_PERIODS[posted.listing]}
+                AND (run_id IN (SELECT value FROM json_each(:runs))
+                OR author_id IN (SELECT value FROM json_each(:leaders)))""",
+                _here(viewer, message=message_id, runs=json.dumps(ids[0]), leaders=json.dumps(ids[1])),
+            )
+
+    async def posted(self, message_id: int) -> tuple[Listing, bool] | None:
+        """Return a posted list's period, and whether it is one of leaders."""
+        rows = await self._database.read.run("SELECT * FROM posted_lists WHERE message_id = ?", (message_id,))
+        return next(((Listing(row["listing"]), bool(row["of_leaders"])) for row in rows), None)
+
+    async def posted_stars(self, message_id: int) -> dict[int, int]:
+        """Give the stars that each remaining find had when it was posted, the best first."""
+        rows = await self._database.read.run(
+            "SELECT run_id, stars FROM posted_list_entries WHERE message_id = ? ORDER BY 2 DESC, 1 DESC", (message_id,)
+        )
+        return {row["run_id"]: row["stars"] for row in rows}
+
+    async def posted_leaders(self, message_id: int) -> list[Leader]:
+        source = "posted_list_entries WHERE message_id = :message"
+        return await self._leaders(source, {"message": message_id, "limit": -1, "offset": 0})
+
+    async def _leaders(self, source: str, parameters: Mapping[str, object]) -> list[Leader]:
         rows = await self._database.read.run(
             f"""SELECT best.author_id, author_name, total, finds FROM (
-                SELECT author_id, sum(stars) AS total, count(*) AS finds, max(run_id) AS newest FROM {_HERE}
+                SELECT author_id, sum(stars) AS total, count(*) AS finds, max(run_id) AS newest FROM {source}
                 GROUP BY author_id ORDER BY 2 DESC, 3 DESC, 1 LIMIT :limit OFFSET :offset
             ) AS best JOIN runs ON runs.id = newest ORDER BY 3 DESC, 4 DESC, 1""",
-            _here(viewer, limit=limit, offset=offset),
+            parameters,
         )
         return [Leader(*row) for row in rows]
 

@@ -1,4 +1,4 @@
-"""Who is behind each public score and exploration."""
+"""Who is behind each public message that is not a run: a score, exploration, game, lesson or list."""
 
 from collections.abc import Mapping
 
@@ -11,7 +11,7 @@ _COLUMNS = "author_id, author_name, guild_id, channel_id, message_id, age_restri
 
 
 class PublicMessageStore(TableStore):
-    """It holds ids and a name, and no text. Deleting a row takes its message down and ends its exploration."""
+    """It holds ids and a name, and no text. Deleting a row takes its message down and ends what it shows."""
 
     tables = ("public_messages",)
     erase_member = ("DELETE FROM public_messages WHERE author_id = :id",)
@@ -20,7 +20,7 @@ class PublicMessageStore(TableStore):
     async def export_member(self, user_id: int) -> Mapping[str, object]:
         rows = await self._database.read.run("SELECT * FROM public_messages WHERE author_id = ?", (user_id,))
         return {
-            "public_scores_and_explorations": [
+            "other_public_messages": [
                 {
                     "server_id": snowflake(row["guild_id"]),
                     "channel_id": snowflake(row["channel_id"]),

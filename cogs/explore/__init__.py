@@ -1,1 +1,1 @@
-"""`/explore`: its commands and message in `cog.py`, and its chart and table in `chart.py`."""
+"""`/explore`: its commands and message in `cog.py`, and what the message can show in `panels.py`."""

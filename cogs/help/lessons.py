@@ -36,6 +36,7 @@ class Lesson:
     title: str
     text: str
     trials: tuple[ExploreTrial | RunTrial, ...]
+    tells_story: bool = False
 
 
 _ORIGINAL = RunTrial("Run the original experiment", "This is ", BottomK(5), 50)
@@ -52,6 +53,7 @@ LESSONS = (
         "**/compare** sets it beside normal text\n"
         "**/generate** writes normal text\n"
         "**/explore** lets you pick each token\n"
+        "**/guess** is a game for the whole channel\n"
         "**/score** shows how likely any text is\n"
         "**/token** tells you what a fragment is\n"
         "**/gallery** has this server's finds, and your own\n"
@@ -68,20 +70,21 @@ LESSONS = (
         "each pair of words. Try it: every bar shows its count. GPT-2 does the same job with 50,257 tokens, and "
         "looks at the whole text.",
         (ExploreTrial("Explore the toy model", "The robot", Normal(1, 0, 1), model="toy"),),
+        tells_story=True,
     ),
     Lesson(
         "Logits and softmax",
-        "The scores are called **logits**. Only their differences matter, so the table shows each one less the "
+        "The scores are called **logits**. Only their differences matter, so take away the "
         "best. **Softmax** turns them into probabilities: raise e to the power of each, then divide by the sum.\n\n"
-        "The toy model's logit is the logarithm of a count, so softmax gives back the plain shares. Try it, and "
-        "check the table with a calculator.",
+        "The toy model's logit is the logarithm of a count, so softmax gives back the plain shares. Try it, press "
+        "Show the maths, and check it with a calculator.",
         (ExploreTrial("See the arithmetic", "The robot went to the", Normal(1, 0, 1), model="toy"),),
     ),
     Lesson(
         "Temperature",
         "Before softmax, each logit is divided by the **temperature**. Below 1 the gaps grow, and the favourite "
-        "wins more often. Above 1 they shrink, and long shots get their turn. Press Settings and watch the bars "
-        "leave their dashed outlines.\n\n"
+        "wins more often. Above 1 they shrink, and long shots get their turn. Press Cooler and Hotter, and watch the "
+        "bars leave their dashed outlines.\n\n"
         "At 0 the favourite always wins. That is **greedy decoding**, and it tends to go round in circles.",
         (
             ExploreTrial("Try temperature 0.5", "The robot", Normal(0.5, 0, 1)),
@@ -93,7 +96,7 @@ LESSONS = (
         "Thousands of poor tokens add up to a real risk, so samplers cut them before they draw. **Top-k** keeps a "
         "fixed number of the likeliest. **Top-p** keeps as few as it takes to reach a share of the probability, so "
         "it adapts to how sure the model is.\n\n"
-        "With top-p 0.5, GPT-2 keeps 1 token after `Thank you very`, and about a thousand after `The`.",
+        "With top-p 0.5, GPT-2 keeps 1 token after `Thank you very`, and over 800 after `The`.",
         (
             ExploreTrial("Thank you very…", "Thank you very", Normal(1, 0, 0.5)),
             ExploreTrial("The…", "The", Normal(1, 0, 0.5)),

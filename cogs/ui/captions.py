@@ -41,7 +41,7 @@ def body(generations: Sequence[Generation], mask: Masker) -> tuple[str, bool]:
         if generation.request.sampler.inverted and (fragments := analysis.dug_up(generation, mask, quoted)):
             parts.append(f"**Dug up:** {fragments}")
     parts += [f"**{note}**" for finish, note in _ENDINGS.items() if any(g.finish is finish for g in generations)]
-    parts += map(small, wording.backoff_notes(token.backoff for g in generations for token in g.tokens))
+    parts += map(small, wording.notes(generations))
     return "\n".join(parts), any_cut
 
 

@@ -9,13 +9,14 @@ from dataclasses import replace
 import discord
 from discord import ButtonStyle
 
+from antilang.errors import UserError
 from antilang.generation import Finish, Generation, Request
 from bot.domain.runs import ProgressMessage, Run, RunRequest
 from bot.errors import StorageError
 from bot.service import Service
 from bot.service.admission import ActiveJob
 from bot.service.publicity import KeptPrivate
-from cogs.ui.answer import Answer
+from cogs.ui.answer import EXPLANATIONS, Answer
 from cogs.ui.cards import add_texts
 from cogs.ui.context import ViewContext
 from cogs.ui.controls import Access, control
@@ -106,6 +107,14 @@ class Delivery:
             channel = interaction.client.get_partial_messageable(context.viewer.channel_id)
             notice = Reply("Discord's time for this reply ran out. The result is in /gallery mine.")
             await notice.replace(channel.get_partial_message(answer.public_message_id))
+
+    async def begin_public_post(self, interaction: discord.Interaction, context: ViewContext) -> Answer:
+        """Acknowledge a press of Post here, or refuse it: a private copy of what they are looking at is of no use."""
+        if reason := self._service.publicity.claim_place(context.viewer):
+            raise UserError(f"This cannot be posted: {EXPLANATIONS[reason]}")
+        response = await interaction.response.defer(thinking=True)
+        assert response is not None
+        return Answer(self._service, interaction, context, None if response.is_ephemeral() else response.message_id)
 
     @control("stop", access=Access.FREE)
     async def stop(self, interaction: discord.Interaction, key: int) -> None:

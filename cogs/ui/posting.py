@@ -2,12 +2,14 @@
 
 import logging
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import discord
 
-from bot.domain.community import Post
-from bot.domain.moderation import Report
+from bot.domain.community import Post, PostedList
+from bot.domain.games import Game
+from bot.domain.moderation import Report, Subject
 from bot.domain.runs import Run
 from bot.safety.masking import Mask
 from bot.service import Service
@@ -17,22 +19,28 @@ from cogs.ui.reply import Reply
 
 log = logging.getLogger(__name__)
 
-PostView = Callable[[Post, Run | Report, Mask, bool], Reply]
-"""Lays out a post, given whether its channel is age-restricted. The id of its first button must end in `post.id`."""
+
+@dataclass(frozen=True, slots=True)
+class PostViews:
+    """The features' layouts for what the outbox sends and edits."""
+
+    post: Callable[[Post, Run | Report, Mask, bool], Reply]
+    """A post, given whether its channel is age-restricted. The id of its first button must end in `post.id`."""
+    first_buttons: Collection[str]
+    """The names of those buttons."""
+    redrawn: Callable[[PostedList | Game, Subject, Mask], Reply]
+    """A list or game that has lost a part."""
 
 
 class Poster:
-    """Sends, edits or deletes a post. `post_controls` names the first button of each kind of post."""
+    """Sends, edits or deletes a post."""
 
-    def __init__(
-        self, client: discord.Client, service: Service, post_view: PostView, post_controls: Collection[str]
-    ) -> None:
+    def __init__(self, client: discord.Client, service: Service, views: PostViews) -> None:
         self._client = client
         self._guilds = service.guilds
         self._outbox = service.outbox
         self._worker = service.worker
-        self._post_view = post_view
-        self._post_controls = post_controls
+        self._views = views
 
     async def attempt(self, post: Post) -> bool:
         """Do what is due. Return False if it has to be tried again later."""
@@ -68,7 +76,9 @@ class Poster:
         channel = guild.get_channel_or_thread(post.channel_id) if guild else None
         if guild and channel and not channel.permissions_for(guild.me).view_channel:
             return False
-        if content is None and (post.message_id or not post.attempted_at):
+        if showing := await self._outbox.still_showing(post):
+            await self._redraw(post, *showing)
+        elif content is None and (post.message_id or not post.attempted_at):
             await self._take_down(post, post.message_id)
         elif guild is None:
             return False
@@ -92,7 +102,7 @@ class Poster:
             reply = Reply(content)
         else:
             mask = self._guilds.mask(channel.guild.id, age_restricted=channel.nsfw)
-            reply = await self._worker.run(channel.guild.id, self._post_view, post, content, mask, channel.nsfw)
+            reply = await self._worker.run(channel.guild.id, self._views.post, post, content, mask, channel.nsfw)
         if message_id:
             await reply.replace(channel.get_partial_message(message_id))
         elif await self._outbox.begin_sending(post, int(discord.utils.utcnow().timestamp())):
@@ -101,6 +111,13 @@ class Poster:
             return
         stars = content.share.stars if isinstance(content, Run) and content.share else 0
         await self._outbox.mark_shown(post, message_id, stars)
+
+    async def _redraw(self, post: Post, content: PostedList | Game, author: Subject) -> None:
+        channel = self._client.get_partial_messageable(post.channel_id)
+        mask = self._guilds.mask(post.guild_id, age_restricted=False)
+        reply = await self._worker.run(post.guild_id, self._views.redrawn, content, author, mask)
+        await reply.replace(channel.get_partial_message(post.message_id or 0))
+        await self._outbox.forget(post)
 
     async def _take_down(self, post: Post, message_id: int | None) -> None:
         if message_id:
@@ -122,7 +139,7 @@ class Poster:
 
     def _carries(self, custom_id: str, post: Post) -> bool:
         name, *numbers = custom_id.split(":")
-        return name in self._post_controls and numbers[-1:] == [str(post.id)]
+        return name in self._views.first_buttons and numbers[-1:] == [str(post.id)]
 
 
 def _belongs_in(channel: discord.TextChannel, content: Run | Report | str) -> bool:

@@ -48,7 +48,7 @@ class Publisher:
         """Delete these posts' messages. Return a line to add to the reply if any is still up."""
         if not post_ids:
             return ""
-        deleting = self._in_background(self._attempt_each(await self._outbox.remaining(post_ids)))
+        deleting = self.in_background(self._attempt_each(await self._outbox.remaining(post_ids)))
         await asyncio.wait([deleting], timeout=PATIENCE_SECONDS)
         left = [post for post in await self._outbox.remaining(post_ids) if post.message_id or post.attempted_at]
         if not left:
@@ -70,7 +70,7 @@ class Publisher:
         """Sync in a moment, once for all the changes that come until then."""
         if guild_id not in self._due_soon:
             self._due_soon.add(guild_id)
-            self._in_background(self._sync_later(guild_id))
+            self.in_background(self._sync_later(guild_id))
 
     async def sync_all_soon(self) -> None:
         for guild_id in await self._outbox.guilds_due():
@@ -101,14 +101,16 @@ class Publisher:
 
     async def _attempt(self, post: Post) -> bool:
         # A deletion need not wait for a slow edit of the same message.
-        async with self._lock("delete" if post.is_orphan and post.message_id else "send or edit", post.id):
+        key = ("delete", post.message_id) if post.is_orphan and post.message_id else ("send or edit", post.id)
+        async with self._lock(*key):
             current = await self._outbox.if_due(post.id)
             return current is None or await self._poster.attempt(current)
 
     def _lock(self, *key: Hashable) -> asyncio.Lock:
         return self._locks.setdefault(key, asyncio.Lock())
 
-    def _in_background(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+    def in_background(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """Run work that nobody waits for, until it ends or the bot stops."""
         self._tasks.add(task := asyncio.create_task(work))
         task.add_done_callback(self._tasks.discard)
         return task

@@ -24,7 +24,8 @@ def code_blocks(text: str) -> list[str]:
 
 def shown_text(message: discord.Message) -> str:
     """Return the member's text in one of the bot's messages. Where it was cut, add what the images say they show."""
-    text = next(iter(code_blocks("\n".join(texts_in(message.components)))), "")
+    everything = "\n".join(texts_in(message.components))
+    text = next(iter(code_blocks(everything)), everything)
     galleries = [part for part in walk(message.components) if isinstance(part, discord.MediaGalleryComponent)]
     described = [item.description or "" for gallery in galleries for item in gallery.items]
     return "\n".join([text, *described]) if text.endswith("…") else text

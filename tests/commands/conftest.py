@@ -13,6 +13,7 @@ def model():
 @pytest.fixture
 async def world(config, model, real_models, monkeypatch):
     monkeypatch.setattr("cogs.ui.publisher.COALESCE_SECONDS", 0.01)
+    monkeypatch.setattr("cogs.guess.cog.COALESCE_SECONDS", 0.01)
     async with World.open(config, [model, *real_models]) as world:
         yield world
 

@@ -24,7 +24,7 @@ RELEASED = {
     "delete": "run_id",
     "cancel": "",
     "help_topic": "",
-    "help_try": "lesson number",
+    "help_try": "lesson number teacher_id",
     "explore_likely": "exploration_id revision",
     "explore_unlikely": "exploration_id revision",
     "explore_draw": "exploration_id revision",
@@ -42,7 +42,7 @@ RELEASED = {
     "open": "run_id",
     "shelf": "listing number query",
     "random": "",
-    "leaders": "number",
+    "leaders": "number period",
     "ask_report": "run_id origin_message_id",
     "report": "run_id origin_message_id",
     "ask_remove": "run_id origin_message_id",
@@ -66,6 +66,15 @@ RELEASED = {
     "about_token": "run_id origin_message_id position index",
     "other_depth": "run_id",
     "token": "model",
+    "explore_heat": "exploration_id revision hotter",
+    "explore_panel": "exploration_id panel",
+    "help_page": "number teacher_id",
+    "help_post": "number",
+    "help_story": "",
+    "post_list": "period of_leaders",
+    "guess_vote": "game_id question option",
+    "guess_reveal": "game_id question",
+    "guess_next": "game_id question",
 }
 
 

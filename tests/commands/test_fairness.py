@@ -58,7 +58,7 @@ async def test_a_step_of_an_exploration_does_not_read_its_prompt_again(world, gp
     view = await world.run("explore", prompt="One two three. " * 50, model="gpt2")
     read, forward = [], gpt2.forward
     monkeypatch.setattr(gpt2, "forward", lambda batch: read.append(batch[0].end - batch[0].start) or forward(batch))
-    for label in ("Draw", "Flip", "Draw", "Undo"):
+    for label in ("Draw a token", "Hotter", "Draw a token", "Undo"):
         await view.press(label)
     assert read == [1] * 6
 

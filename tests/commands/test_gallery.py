@@ -198,3 +198,45 @@ async def test_a_post_that_automod_refused_is_not_said_to_be_posted_and_not_trie
     assert "blocked its post" in (await (await world.make()).share()).text
     await world.restart()
     assert world.posts(finds) == []
+
+
+async def test_leaders_have_periods(world):
+    for author in (world.alice, world.bob):
+        await (await world.make(by=author)).share()
+    world.sql("UPDATE shares SET shared_at = shared_at - 9 * 86400 WHERE run_id = 1")
+    assert ["alice" in (await world.run("gallery leaders", period=p)).text for p in ("week", "month")] == [False, True]
+
+
+@pytest.mark.parametrize("command", ["gallery top", "gallery leaders"])
+@pytest.mark.parametrize("how", ["withdraw:1", "delete:1", "erase", "removed", "post deleted"])
+async def test_a_posted_list_loses_a_find_that_goes_and_keeps_the_others(world, finds, command, how):
+    hers = await world.make("zebra")
+    await hers.share()
+    await (await world.make(by=world.bob)).share()
+    posted = await (await world.run(command, by=world.admin)).press("Post here")
+    assert (posted.private, "`alice`" in posted.text) == (False, True)
+    await world.restart()
+
+    if how == "post deleted":
+        world.env.backend.delete_message(finds.id, world.posts(finds)[0].message.id)
+        await world.env.settle()
+    else:
+        anchor = await world.run("help", by=world.mod if how == "removed" else world.alice)
+        assert "Still up" not in (await anchor.send("remove:1:0" if how == "removed" else how)).text
+
+    assert not any(gone in posted.text for gone in ("alice", "zebra"))
+    assert all(kept in posted.text for kept in ("`bob`", "Asked for by `admin`"))
+
+
+async def test_a_posted_list_that_cannot_be_updated_is_named_and_one_that_is_flagged_stays_private(world):
+    shared = await (await world.make("zebra", private=True)).share()
+    posted = await (await world.run("gallery top", by=world.admin)).press("Post here")
+    world.classifier.word = "zebra"
+    await world.restart()
+    assert (await (await world.run("gallery top")).press("Post here")).private
+
+    await world.deny_bot(world.channel, view_channel=True)
+    assert "cannot view this channel" in (await (await world.run("gallery top")).press("Post here")).text
+    assert "Still up" in (await shared.press("Withdraw")).text
+    await world.deny_bot(world.channel)
+    assert "zebra" not in posted.text

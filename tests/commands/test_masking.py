@@ -51,7 +51,13 @@ async def in_a_members_name(world):
 
 async def in_an_exploration(world):
     view = await world.run("explore", prompt=f"{WORD} said the")
-    await (await view.press("Flip")).pick("least likely", 0)
+    for label in ("Show the maths", "Draw 100 times", "Compare temperatures"):
+        await (await view.press(label)).press("◀ Back to the chart")
+    await view.press("Draw a token", by=world.bob)
+    await (await view.press("Least likely")).pick("yourself", 0)
+    game = await world.run("guess", prompt=f"{WORD} said the")
+    await game.press(next(iter(game.buttons)))
+    await game.press("Reveal")
     await world.run("explore", prompt=f"an unfinished {WORD}")
     return await view.press("Finish")
 
@@ -79,7 +85,8 @@ async def open_every_door(world, result):
     await result.report(world.bob)
     await world.run("reports", by=world.mod)
     for name in ("top", "new", "mine", "random", "leaders"):
-        await world.run(f"gallery {name}")
+        if "Post here" in (listed := await world.run(f"gallery {name}")).buttons:
+            await listed.press("Post here")
     await world.alice.autocomplete(world.channel, "gallery show", "number", "")
     await world.run("privacy export")
 

@@ -188,7 +188,7 @@ async def test_a_member_who_may_not_post_here_cannot_do_so_by_pressing(world, fi
     for pressed in (
         await own.press("Again"),
         await (await own.press("Details")).press("Continue"),
-        await view.press("Draw"),
+        await view.press("Draw a token"),
     ):
         assert pressed.private
         assert "you cannot send messages or use commands" in pressed.text
@@ -241,7 +241,7 @@ async def test_a_score_or_exploration_is_reported_with_its_text_and_removed_from
 
 
 async def test_finishing_a_reported_exploration_does_not_save_it_from_removal(world):
-    view = await (await world.run("explore", prompt="The robot")).press("Draw")
+    view = await (await world.run("explore", prompt="The robot")).press("Draw a token")
     await (await view.press("Report", by=world.bob)).submit(reason="No")
     await view.press("Finish")
     await (await world.run("reports", by=world.mod)).press("Remove result")
@@ -303,7 +303,7 @@ async def test_a_reports_channel_that_becomes_public_loses_its_posts(world, staf
 
 
 async def test_a_report_holds_what_was_there_when_its_form_opened(world):
-    view = await (await world.run("explore", prompt="The robot")).pick("likeliest", 0)
+    view = await (await world.run("explore", prompt="The robot")).pick("yourself", 0)
     form = await view.press("Report", by=world.bob)
     await view.press("Undo")
     await form.submit(reason="No")
@@ -324,5 +324,5 @@ async def test_results_that_were_kept_private_use_none_of_a_channels_places(worl
     view = await world.run("explore", by=world.bob, prompt="The robot")
     assert not view.private
     await world.run("settings public", by=world.admin, per_minute=0)
-    assert "keeps all results private" in (await view.press("Write on")).text
+    assert "keeps all results private" in (await view.press("Add 25 and finish")).text
     assert (world.in_public(), world.count("public_messages"), world.count("posts")) == ([], 0, 0)

@@ -27,6 +27,12 @@ async def leave_traces(world):
     await his.report(world.alice, "alice-reason")
     await world.run("explore", prompt="alice-exploring")
     await world.run("score", text="alice-scored")
+    await (await world.run("gallery top")).press("Post here")
+    for game in [
+        await world.run("guess", by=who, prompt=f"{who.user.name}-guessing said the")
+        for who in (world.alice, world.bob)
+    ]:
+        await game.press("cat", by=world.alice)
     world.sql(f"INSERT INTO progress_messages VALUES (1, {world.guild.id}, 1, 1, 'token')")
     world.sql(f"INSERT INTO blocks (guild_id, user_id, name) VALUES ({world.guild.id}, 5, 'troll')")
     return hers, his
@@ -49,6 +55,7 @@ async def test_export_has_all_of_a_members_data_and_nobody_elses(world):
     account = files["account.json"]
     assert (account["starred"], account["reports"][0]["reason"]) == ([2], "alice-reason")
     assert account["explorations"][0]["prompt"] == "alice-exploring"
+    assert ([game["text"] for game in account["games"]], len(account["votes"])) == (["alice-guessing said the"], 2)
 
 
 async def test_a_large_export_is_split_under_the_upload_limit(world):

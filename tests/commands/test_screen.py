@@ -67,9 +67,9 @@ async def test_a_flagged_result_is_kept_for_its_author_and_can_never_be_shared(w
 
 async def test_an_exploration_becomes_private_at_the_step_that_is_flagged(world):
     world.classifier.word = "robot went to"
-    view = await (await world.run("explore", prompt="The robot")).pick("likeliest", 0)
+    view = await (await world.run("explore", prompt="The robot")).pick("yourself", 0)
     assert not view.private
-    moved = await view.press("Draw")
+    moved = await view.press("Draw a token")
     assert (moved.private, world.in_public(), ever_public(world, "robot went to")) == (True, [], False)
     assert (await (await moved.press("Undo")).press("Finish")).private
     assert world.sql("SELECT private FROM runs") == [(1,)]

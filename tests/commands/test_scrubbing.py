@@ -17,7 +17,7 @@ from tests.support.models import written
 
 
 async def finish_exploring(world, _):
-    await (await (await world.run("explore", prompt="The robot")).press("Draw")).press("Finish")
+    await (await (await world.run("explore", prompt="The robot")).press("Draw a token")).press("Finish")
 
 
 @pytest.fixture

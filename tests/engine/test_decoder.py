@@ -112,15 +112,17 @@ def test_a_lone_row_is_padded_where_it_would_round_differently(monkeypatch):
     [
         ("This is ", Normal(1, 0, 0.3), 1, 1),
         ("This is ", Normal(1, 0, 1), 50257, 50257),
-        ("Thank you very", Normal(1, 0, 0.5), 1, 1),
-        ("The", Normal(1, 0, 0.5), 800, 1300),
+        ("<|endoftext|>Thank you very", Normal(1, 0, 0.5), 1, 1),
+        ("<|endoftext|>The", Normal(1, 0, 0.5), 801, 899),
         ("The robot", Normal(0.7, 0, 0.5), 3, 3),
     ],
 )
 async def test_top_p_keeps_as_many_tokens_as_the_help_says(generator, gpt2, prompt, sampler, fewest, most):
-    job = generator.submit([request(gpt2, [i for i, _ in gpt2.encode(prompt)], sampler, tokens=0)])
+    _, marked, text = prompt.rpartition("<|endoftext|>")
+    ids = ([50256] if marked else []) + [i for i, _ in gpt2.encode(text)]
+    job = generator.submit([request(gpt2, ids, sampler, tokens=0)])
     await job.result()
-    assert fewest <= job.next_distribution(sampler).kept <= most
+    assert fewest <= job.next_token().under(sampler).kept <= most
 
 
 async def test_normal_sampling_stops_at_the_end_of_text(generator, gpt2):

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWarper
 
-from antilang.distribution import work_out
+from antilang.distribution import NextToken
 from antilang.engine.annotation import annotate
 from antilang.generation import Backoff
 from antilang.logits import highest, lowest
@@ -75,18 +75,20 @@ def test_the_extremes_are_those_of_a_full_sort(seed, size, k, tied):
 def test_the_arithmetic_matches_a_calculation_by_hand():
     row = np.log(np.array([1, 4, 2, 1], dtype=np.float32)) + 9
 
-    distribution = work_out(row, Normal(0.5, 3, 0.9), Backoff.NONE, counted=False)
+    distribution = NextToken(STEP.model, row, 100, Backoff.NONE).under(Normal(0.5, 3, 0.9))
 
     # At temperature 0.5 the weights are squared: 16, 4, 1, 1. Top-k leaves 21, and 0.9 of that takes two.
-    top = distribution.likeliest
+    top = distribution.candidates
     assert [c.id for c in top] == [1, 2, 0, 3]
-    assert [c.logit for c in top] == pytest.approx([0, -0.6931, -1.3863, -1.3863], abs=1e-4)
+    assert [c.logit for c in top] == pytest.approx([110.3863, 109.6931, 109, 109], abs=1e-4)
+    assert [c.relative for c in top] == pytest.approx([0, -0.6931, -1.3863, -1.3863], abs=1e-4)
     assert [c.scaled for c in top] == pytest.approx([0, -1.3863, -2.7726, -2.7726], abs=1e-4)
     assert [c.weight for c in top] == pytest.approx([1, 1 / 4, 1 / 16, 1 / 16], abs=1e-5)
-    assert [c.share for c in top] == pytest.approx([16 / 22, 4 / 22, 1 / 22, 1 / 22], abs=1e-5)
+    assert [c.share for c in top] == pytest.approx([16 / 21, 4 / 21, 1 / 21, 0], abs=1e-5)
+    assert [c.running_total for c in top] == pytest.approx([16 / 21, 20 / 21, 1, 1], abs=1e-5)
     assert [math.exp(c.logprob) for c in top] == pytest.approx([1 / 2, 1 / 4, 1 / 8, 1 / 8], abs=1e-5)
     assert [c.chance for c in top] == [pytest.approx(0.8), pytest.approx(0.2, abs=1e-5), None, None]
-    assert (distribution.kept, distribution.possible) == (2, 4)
+    assert (distribution.kept, distribution.possible, distribution.kept_share) == (2, 4, pytest.approx(20 / 21))
 
 
 def test_logits_that_are_not_numbers_fail_loudly():

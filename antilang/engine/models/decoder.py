@@ -13,6 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from antilang.engine.linear import Linear
+from antilang.engine.models.head import CentredHead
 from antilang.engine.models.interface import Context
 from antilang.logits import Logits
 
@@ -53,7 +54,7 @@ class Decoder:
     blocks: tuple[Block, ...]
     heads: int
     final_norm: Norm
-    head: Linear
+    head: CentredHead
 
     @property
     def cache_bytes_per_token(self) -> int:
@@ -78,7 +79,7 @@ class Decoder:
 
         if not wanted:
             return torch.empty(0, len(self.token_embeddings)).numpy()
-        return self.head(self.final_norm(x[wanted])).cpu().numpy()
+        return self.head(self.final_norm(x[wanted]), contexts)
 
     def _new_cache(self, capacity: int) -> tuple[Tensor, ...]:
         """Make one tensor, and view it by layer as (key or value, 1, head, position, channel)."""

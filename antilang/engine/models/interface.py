@@ -19,6 +19,8 @@ class Context:
     end: int = 0
     wanted: int = 0
     """How many of the step's last positions need logits."""
+    logit_offset: float = 0.0
+    """Set by the model: what it took out of the last position's logits, to keep their precision."""
     cache: object = None
     """The keys and values of `ids[:start]`, in whatever form the model keeps them."""
 

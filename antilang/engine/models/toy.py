@@ -17,13 +17,17 @@ TOY = "toy"
 _WORD = re.compile(r"\s*(\w+|\S)")
 
 
+def story_text() -> str:
+    return files(__package__).joinpath("story.txt").read_text(encoding="utf-8")
+
+
 class ToyModel:
     """A word's logit is the logarithm of its count, so softmax gives back the plain shares."""
 
     cache_bytes_per_token = 0
 
     def __init__(self) -> None:
-        words = _WORD.findall(files(__package__).joinpath("story.txt").read_text(encoding="utf-8").lower())
+        words = _WORD.findall(story_text().lower())
         self._ids = {word: i for i, word in enumerate(dict.fromkeys(words))}
         self._unknown = len(self._ids)
         pieces = [f" {word}".encode() if word.isalpha() else word.encode() for word in self._ids]

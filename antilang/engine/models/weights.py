@@ -8,6 +8,7 @@ from transformers import PreTrainedConfig
 
 from antilang.engine.linear import Linear
 from antilang.engine.models.decoder import Block, Decoder, Norm
+from antilang.engine.models.head import CentredHead
 
 _NEVER_TRAINED = slice(177, 188)
 """GPT-2's tokens for the bytes that never occur in UTF-8."""
@@ -28,9 +29,7 @@ def build_decoder(
     positions, tokens = reader.copy("transformer.wpe.weight"), reader.copy("transformer.wte.weight")
     output = tokens if config.tie_word_embeddings else reader.copy("lm_head.weight")
     del reader
-    # GPT-2's logits share an offset near -100, which softmax ignores but which costs float32 its last digits.
-    # Without it, the crowded bottom of the distribution keeps its true order.
-    head = Linear(output - output.mean(dim=0), None, packed=packed)
+    head = CentredHead(output, packed=packed)
     return Decoder(tokens, positions, blocks, config.num_attention_heads, final_norm, head)
 
 
