@@ -56,10 +56,15 @@ class NextToken:
     """What a model predicts after a text, before any sampler."""
 
     model: ModelInfo
-    logits: Logits
+    all_logits: Logits
+    """With any rows of padding, which count only in `logprob`."""
     logit_offset: float
-    """Add it to `logits` for the model's own. No probability depends on it."""
+    """Add it to the logits for the model's own. No probability depends on it."""
     backoff: Backoff
+
+    @property
+    def logits(self) -> Logits:
+        return self.all_logits[: self.model.size]
 
     def under(self, sampler: Normal) -> Distribution:
         """Work out normal sampling, the likeliest token first."""
@@ -78,10 +83,10 @@ class NextToken:
     def ranked(self, count: int) -> list[tuple[int, float]]:
         """List the likeliest tokens that are possible, with their log-probabilities."""
         ids = highest(self.logits, count)
-        return list(zip(ids.tolist(), log_softmax(self.logits)[ids].tolist(), strict=True))
+        return list(zip(ids.tolist(), log_softmax(self.all_logits)[ids].tolist(), strict=True))
 
     def _work_out(self, logits: Logits, sampler: Normal, shown: Ids) -> Distribution:
-        logprobs, best = log_softmax(self.logits), logits.max()
+        logprobs, best = log_softmax(self.all_logits), logits.max()
         scaled = scale(logits, sampler.temperature)
         weights = np.exp(scaled)
         top_k = highest(logits, sampler.top_k) if sampler.top_k else np.arange(len(logits))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 
@@ -132,3 +133,9 @@ class Generation:
     def typical_logprob(self) -> float:
         """The median of the tokens' log-probabilities. There must be at least one token."""
         return statistics.median(token.logprob for token in self.tokens)
+
+
+def heading(generation: Generation, among: Sequence[Generation]) -> str:
+    """Name a text by what sets it apart from those beside it: its model, or else its sampler."""
+    models_differ = any(other.model.name != generation.model.name for other in among)
+    return generation.model.label[:40] if models_differ else generation.request.sampler.name

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Self, TypeVar
 
 from antilang.engine import Job, Model, Scheduler
+from antilang.engine.loading import HUB_IDS
 from antilang.engine.models.interface import HasEmbeddings
 from antilang.errors import UserError
 from antilang.generation import MAX_SEED, Finish, Prompt, Request
@@ -56,7 +57,7 @@ class Generator:
         await self._scheduler.stop_all()
 
     def submit(self, requests: Sequence[Request], group: Hashable = None, resume_key: Hashable = None) -> Job:
-        """Queue requests for one model as one job, or refuse at once. Groups take turns in the queue.
+        """Queue requests as one job, or refuse at once. Groups take turns in the queue.
 
         Lone requests with the same `resume_key` pass their attention cache on, while there is memory for it. That
         changes the rounding, so it is not for a result that a seed must replay.
@@ -85,8 +86,9 @@ class Generator:
         return [model.info for model in self._scheduler.models.values()]
 
     def model(self, name: str) -> ModelInfo:
+        short_for = HUB_IDS.get(name.strip().lower())
         for model in self.models:
-            if name.strip().casefold() in (model.name.casefold(), model.label.casefold()):
+            if name.strip().casefold() in (model.name.casefold(), model.label.casefold()) or short_for == model.name:
                 return model
         raise UserError(f"That model is not offered. Choose from: {', '.join(m.label for m in self.models)}.")
 
@@ -109,7 +111,7 @@ class Generator:
     def scoring(self, model: ModelInfo, text: str | Sequence[int], prompt: str = "") -> Request:
         """Make the request that annotates a given text, or given token ids."""
         if isinstance(text, str):
-            tokens = self._scheduler.models[model.name].encode(well_formed(text))
+            tokens = self._scheduler.models[model.name].encode(well_formed(text), continuing=bool(prompt))
         elif all(0 <= token_id < model.size for token_id in text):
             tokens = [(token_id, model.pieces[token_id]) for token_id in text]
         else:
@@ -120,11 +122,18 @@ class Generator:
         return self.checked(Request(model, self._prompt(model, prompt), chosen=ids, scored_pieces=pieces))
 
     def from_start(self, request: Request) -> Request:
-        """Put end-of-text before the prompt, as in training. A model's very first position predicts poorly."""
-        prompt, end_id = request.prompt, request.model.end_id
-        if end_id is None or prompt.ids[0] == end_id:
+        """Put the start token before the prompt, as in training. A model's very first position predicts poorly."""
+        prompt, start_id = request.prompt, request.model.start_id
+        if start_id is None or prompt.ids[0] == start_id:
             return request
-        return self.checked(replace(request, prompt=Prompt(prompt.raw, (end_id, *prompt.ids))))
+        return self.checked(replace(request, prompt=Prompt(prompt.raw, (start_id, *prompt.ids))))
+
+    def versus(self, request: Request, other: ModelInfo) -> Request:
+        """Make the same request of another model."""
+        if other == request.model:
+            raise UserError(f"versus must be another model than {other.label}.")
+        prompt = request.prompt.raw.decode()
+        return self.requests(other, prompt, [request.sampler], request.max_new_tokens, request.seed)[0]
 
     def split(self, model: ModelInfo, text: str) -> list[int]:
         return [token_id for token_id, _ in self._scheduler.models[model.name].encode(well_formed(text))]
@@ -151,9 +160,9 @@ class Generator:
         if len(text) > self.limits.prompt_chars:
             raise UserError(f"The prompt has {len(text):,} characters. The limit is {self.limits.prompt_chars:,}.")
         text = well_formed(text)
-        ids = tuple(self.split(model, text))
-        # With no prompt, a model starts as it would after the end of a text.
-        return Prompt(text.encode(), ids or (len(model.pieces) - 1 if model.end_id is None else model.end_id,))
+        ids = (*self._scheduler.models[model.name].prefix_ids, *self.split(model, text))
+        # A model cannot run on nothing. One without a start token gets its last row, which for the toy is "unknown".
+        return Prompt(text.encode(), ids or (len(model.pieces) - 1 if model.start_id is None else model.start_id,))
 
 
 def _too_long(request: Request, model: ModelInfo) -> str:

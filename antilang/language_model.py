@@ -33,6 +33,9 @@ class LanguageModel:
         return sequence.generation
 
 
-def load(name: str = "gpt2", *, device: Device = "auto") -> LanguageModel:
-    """Load a model by its short name, its Hugging Face id or its folder. It is downloaded the first time."""
-    return LanguageModel(load_models(EngineSettings(models=(name,), device=device))[0])
+def load(name: str = "gpt2", *, device: Device = "auto", special_tokens: bool = False) -> LanguageModel:
+    """Load a model by its short name, its Hugging Face id or its folder. It is downloaded the first time.
+
+    With `special_tokens`, a typed `<|endoftext|>` or the like becomes that token instead of staying text.
+    """
+    return LanguageModel(load_models(EngineSettings(models=(name,), device=device, special_tokens=special_tokens))[0])

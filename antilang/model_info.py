@@ -12,14 +12,16 @@ class ModelInfo:
     name: str
     context_length: int
     size: int
-    """How many tokens the model can write. Their ids come first."""
-    end_id: int | None
+    """How many tokens the model can write. Their ids come first; any further row of logits is only padding."""
+    start_id: int | None
+    """The token that comes before a new text."""
+    end_ids: tuple[int, ...]
     counts_words: bool
     """Whether each logit is the logarithm of a count, as in the toy model."""
     pieces: tuple[bytes, ...] = field(repr=False, hash=False)
     """Each token's bytes, by id."""
     undertrained: tuple[float, ...] = field(default=(), repr=False, hash=False)
-    """Each token's distance from the never-trained ones; empty outside GPT-2's vocabulary."""
+    """Each token's distance from the never-trained ones; empty if the vocabulary has none of those."""
 
     @property
     def label(self) -> str:

@@ -161,7 +161,7 @@ class BottomK(Sampler, kind="bottom_k"):
 def _within_depth(logits: Logits, depth: int, model: ModelInfo) -> Ids:
     """Return the `depth` likeliest ids, less end-of-text. Where that is the only one, take the next instead."""
     ids = likeliest_unsorted(logits, depth)
-    ids = ids[ids != model.end_id]
+    ids = ids[~np.isin(ids, model.end_ids)]
     return ids if len(ids) else _within_depth(logits, depth + 1, model)
 
 

@@ -18,6 +18,8 @@ class EngineSettings:
     max_batch: int = 32
     cache_mb: int = 256
     max_waiting: int = 256
+    special_tokens: bool = False
+    """Whether a typed `<|endoftext|>` or the like becomes that token, instead of staying text."""
 
 
 @dataclass(frozen=True, slots=True)

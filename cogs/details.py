@@ -7,6 +7,7 @@ import discord
 from discord import ButtonStyle
 
 from antilang.analysis import analyse
+from antilang.generation import heading
 from antilang.render import analysis, export, wording
 from antilang.render.decoding import decode_masked, lone_label, token_labels
 from antilang.render.export import output_text
@@ -152,7 +153,9 @@ def details_view(run: Run, context: ViewContext, position: int = 0) -> Reply:
     generation, mask, here = run.generations[position], context.mask, (run.id, context.origin_message_id)
     request = generation.request
     text, cut = excerpt(decode_masked(generation, mask), _TEXT_LIMIT, lines=40)
-    reply = Reply().text(f"### #{run.id} · {request.sampler.name}", code_block(text), captions.typical(generation))
+    reply = Reply().text(
+        f"### #{run.id} · {heading(generation, run.generations)}", code_block(text), captions.typical(generation)
+    )
     if cut and context.can_attach:
         reply.file("output.txt", output_text([generation], mask))
     if generation.tokens and context.can_attach:
@@ -173,7 +176,7 @@ def details_view(run: Run, context: ViewContext, position: int = 0) -> Reply:
         last = None
     reply.row(button("Save", DetailsCog.save.id(*here)), button("Report", ModerationCog.ask_reason.id(*here)), last)
     others = (
-        button(f"{other.request.sampler.name} ▶", DetailsCog.overview.id(*here, index))
+        button(f"{heading(other, run.generations)} ▶", DetailsCog.overview.id(*here, index))
         for index, other in enumerate(run.generations)
         if index != position
     )
@@ -251,10 +254,10 @@ def analysis_view(run: Run, context: ViewContext, position: int) -> Reply:
     if found := analyse(generation):
         if sources := analysis.main_sources(found):
             reply.text(f"**Main sources:** {sources}.")
-        if context.can_attach:
+        if context.can_attach and found.unlabelled is not None:
             reply.pictures(analysis.chart(found))
         lines = analysis.lines(generation, found, context.mask, quoted)
-        reply.text(*(f"- **{line.heading}:** {line.examples}" for line in lines), small(analysis.CAVEAT))
+        reply.text(*(f"- **{line.heading}:** {line.examples}" for line in lines), small(analysis.closing_note(found)))
     else:
         reply.text(analysis.NOTHING)
     return reply.row(button("◀ Back", DetailsCog.overview.id(run.id, context.origin_message_id, position)))

@@ -33,6 +33,7 @@ _RUN = {
 }
 _NORMAL_OPTIONS = {"temperature": options.TEMPERATURE, "top_k": options.TOP_K, "top_p": options.TOP_P}
 _BOTTOM_K = "Draw from this many of the least likely tokens (5)"
+_VERSUS = "Show this other model's anti-language in place of the normal text"
 _DEPTH = "Keep to this many of the model's likeliest tokens. Small is readable (all)"
 
 
@@ -64,7 +65,8 @@ class GenerateCog(Cog):
         await self._run(interaction, prompt, [BottomK(bottom_k, depth)], max_new_tokens, seed, model, private)
 
     @app_commands.command()
-    @app_commands.describe(**_RUN, **_NORMAL_OPTIONS, depth=_DEPTH, bottom_k=_BOTTOM_K)
+    @app_commands.describe(**_RUN, **_NORMAL_OPTIONS, depth=_DEPTH, bottom_k=_BOTTOM_K, versus=_VERSUS)
+    @app_commands.autocomplete(versus=Cog.suggest_models)
     @offers_models
     @app_commands.autocomplete(bottom_k=suggest_k, depth=suggest_depth)
     async def compare(
@@ -79,11 +81,12 @@ class GenerateCog(Cog):
         max_new_tokens: Count | None = None,
         seed: Seed | None = None,
         model: ModelName | None = None,
+        versus: ModelName | None = None,
         private: bool = False,
     ) -> None:
         """See normal text beside anti-language, from the same prompt."""
         samplers: list[Sampler] = [Normal(temperature, top_k, top_p), BottomK(bottom_k, depth)]
-        await self._run(interaction, prompt, samplers, max_new_tokens, seed, model, private)
+        await self._run(interaction, prompt, samplers, max_new_tokens, seed, model, private, versus)
 
     @app_commands.command()
     @app_commands.describe(**_RUN, **_NORMAL_OPTIONS)
@@ -129,11 +132,14 @@ class GenerateCog(Cog):
         seed: int | None,
         model: str | None,
         private: bool,
+        versus: str | None = None,
     ) -> None:
         context = self.context(interaction)
         run_request = self.service.models.run_request(
             context.viewer, prompt, samplers, max_new_tokens, seed, model, private
         )
+        if versus is not None:
+            run_request = self.service.models.versus(run_request, versus)
         await self.delivery.deliver(interaction, context, run_request)
 
 

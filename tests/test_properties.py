@@ -128,5 +128,5 @@ def test_the_store_and_the_export_round_trip_exactly(gpt2, path, token_ids, prom
     assert (record["prompt"], record["seed"]) == (prompt, seed)
     assert tuple(record["prompt_ids"]) == generation.request.prompt.ids
     assert [(token["id"], token["logprob"]) for token in record["tokens"]] == [(i, logprob) for i in token_ids]
-    assert record["text"] == gpt2._tokenizer.decode(token_ids, skip_special_tokens=False)
+    assert record["text"] == gpt2._vocabulary._tokenizer.decode(token_ids, skip_special_tokens=False)
     assert export.output_text(loaded.generations, unmasked).decode() == prompt + record["text"]

@@ -14,7 +14,7 @@ from bot.cli import main
 @pytest.fixture
 def antilang(request, monkeypatch, capsys):
     """Run a command in this process, with the models that the tests have already loaded."""
-    monkeypatch.setattr("antilang.engine.scheduler.load_models", lambda c: [request.getfixturevalue(c.models[0])])
+    monkeypatch.setattr("antilang.engine.scheduler.load_models", lambda c: [*map(request.getfixturevalue, c.models)])
 
     def run(*arguments, status=0):
         assert main(list(map(str, arguments))) == status
@@ -162,3 +162,11 @@ def test_a_token_is_found_by_its_text_or_its_id(antilang):
     assert found["undertrained_distance"] < 0.01
     assert " cats" in [other["text"] for other in antilang("token", " cat", "--json")["neighbours"]]
     assert "An ordinary token." in antilang("token", " cat")
+
+
+def test_versus_compares_two_models(antilang):
+    both = antilang("compare", "The robot", "--model", "toy", "--versus", "gpt2", "--max-new-tokens", 2, "--json")
+    assert [(name, each["model"]) for name, each in both.items()] == [
+        ("antilang", "toy"),
+        ("versus", "openai-community/gpt2"),
+    ]

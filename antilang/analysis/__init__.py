@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
-from antilang.analysis.labels import Source, labels
+from antilang.analysis.labels import Source, labels, labels_for
 from antilang.generation import Generation
 from antilang.model_info import ModelInfo
 
@@ -31,11 +31,15 @@ class Analysis:
     total: int
     shares: dict[Source, float]
     """The largest first. An ambiguous token is split among its sources, so these and `unlabelled` sum to 1."""
-    unlabelled: float
+    unlabelled: float | None
+    """None if there are no labels for this vocabulary."""
     examples: dict[Source, list[Fragment]]
     candidates: list[Fragment]
     """The most suspect first."""
-    candidate_share: float
+    candidate_share: float | None
+    """None if the vocabulary has no never-used token to measure from."""
+    commonest: list[tuple[Fragment, int]]
+    """Its distinct tokens with their counts, the most frequent first."""
 
 
 @cache
@@ -45,11 +49,11 @@ def threshold(model: ModelInfo) -> float:
 
 
 def analyse(generation: Generation) -> Analysis | None:
-    """Return None for a text with no tokens of GPT-2's vocabulary."""
+    """Return None for an empty text, or one of the toy model's."""
     ids, distances = generation.ids, generation.model.undertrained
-    if not ids or not distances:
+    if not ids or generation.model.counts_words:
         return None
-    known = labels()
+    known = labels_for(generation.model)
     fragments = [Fragment(ids.index(i), i, known[i].whole if i in known else "") for i in dict.fromkeys(ids)]
     shares: defaultdict[Source, float] = defaultdict(float)
     examples: defaultdict[Source, list[Fragment]] = defaultdict(list)
@@ -58,14 +62,13 @@ def analyse(generation: Generation) -> Analysis | None:
         for source in sources:
             shares[source] += ids.count(fragment.token_id) / len(sources) / len(ids)
             examples[source].append(fragment)
-    limit = threshold(generation.model)
+    candidates = [f for f in fragments if distances and distances[f.token_id] <= threshold(generation.model)]
     return Analysis(
         total=len(ids),
         shares=dict(sorted(shares.items(), key=lambda item: -item[1])),
-        unlabelled=sum(i not in known for i in ids) / len(ids),
+        unlabelled=sum(i not in known for i in ids) / len(ids) if known else None,
         examples=dict(examples),
-        candidates=sorted(
-            (f for f in fragments if distances[f.token_id] <= limit), key=lambda f: distances[f.token_id]
-        ),
-        candidate_share=sum(distances[i] <= limit for i in ids) / len(ids),
+        candidates=sorted(candidates, key=lambda f: distances[f.token_id]),
+        candidate_share=sum(ids.count(f.token_id) for f in candidates) / len(ids) if distances else None,
+        commonest=sorted(((f, ids.count(f.token_id)) for f in fragments), key=lambda counted: -counted[1]),
     )

@@ -1,9 +1,16 @@
 """The model-labelled list of tokens in `labels.tsv`."""
 
+import hashlib
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache
 from importlib.resources import files
+
+from antilang.model_info import ModelInfo
+
+_GPT2_SIZE = 50257
+_GPT2_VOCABULARY = "80fc72dae333882a37b202858853685b0232e9dd624396c1024fb93536a62a83"
+"""The SHA-256 of GPT-2's tokens, joined by NULs."""
 
 
 class Source(Enum):
@@ -59,3 +66,9 @@ def labels() -> dict[int, Label]:
     lines = files(__package__).joinpath("labels.tsv").read_text(encoding="utf-8").splitlines()
     rows = (line.split("\t") for line in lines if not line.startswith("#"))
     return {int(i): Label(tuple(map(Source, sources.split(","))), "".join(whole)) for i, _, sources, *whole in rows}
+
+
+@cache
+def labels_for(model: ModelInfo) -> dict[int, Label]:
+    """Return the labels if the model's vocabulary is GPT-2's, with or without added tokens, and otherwise none."""
+    return labels() if hashlib.sha256(b"\0".join(model.pieces[:_GPT2_SIZE])).hexdigest() == _GPT2_VOCABULARY else {}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 
-from antilang.analysis.labels import Label, labels
+from antilang.analysis.labels import Label, labels_for
 from antilang.errors import UserError
 from antilang.generation import Generation, Prompt, Request
 from antilang.model_info import ModelInfo
@@ -48,12 +48,12 @@ class TokenProfile:
 
 
 def repeat_test(model: ModelInfo, token_id: int) -> Request:
-    """Build the request that gives a model end-of-text and 16 copies of a token, and scores the last nine positions."""
+    """Build the request that follows the start token with 16 copies of a token, and scores the last nine positions."""
     if model.counts_words:
         raise UserError("The toy model only counts whole words, so there is nothing to look up. Choose another model.")
     if not 0 <= token_id < model.size:
         raise UserError(f"{model.label}'s token ids run from 0 to {model.size - 1}.")
-    start = Prompt(b"", () if model.end_id is None else (model.end_id,))
+    start = Prompt(b"", () if model.start_id is None else (model.start_id,))
     return Request(
         model, start.extended(model, (token_id,) * (_COPIES + 1 - _MEASURED)), chosen=(token_id,) * _MEASURED
     )
@@ -67,8 +67,12 @@ def profile(repeated: Generation, neighbours: Sequence[int]) -> TokenProfile:
     """Describe the token of a finished repeat test."""
     model, token_id, probability = repeated.model, repeated.ids[0], repeat_probability(repeated)
     piece, distances = model.pieces[token_id], model.undertrained
-    label = labels().get(token_id) if distances else None
-    longer = [i for i, other in enumerate(model.pieces) if piece.strip() in other and other.strip() != piece.strip()]
+    label = labels_for(model).get(token_id)
+    longer = [
+        i
+        for i, other in enumerate(model.pieces[: model.size])
+        if piece.strip() in other and other.strip() != piece.strip()
+    ]
     is_fragment = bool(label and label.whole) or _continues_a_word(model, token_id)
     return TokenProfile(
         model=model,

@@ -6,14 +6,17 @@ from antilang.generation import ALTERNATIVES, Alternative, Backoff, Token
 from antilang.logits import Ids, Logits, highest, log_softmax, lowest
 
 
-def annotate(logits: Logits, token_id: int, chance: float | None, backoff: Backoff) -> Token:
-    """Describe one token. Every number is a float32, so four bytes store it exactly."""
-    logprobs = log_softmax(logits)
+def annotate(logits: Logits, size: int, token_id: int, chance: float | None, backoff: Backoff) -> Token:
+    """Describe one token. Every number is a float32, so four bytes store it exactly.
+
+    Logits past `size` belong to no token. They count in softmax's sum, as in transformers, and nowhere else.
+    """
+    logprobs, logit = log_softmax(logits), logits[token_id]
+    logits = logits[:size]
 
     def alternatives(ids: Ids) -> tuple[Alternative, ...]:
         return tuple(map(Alternative, ids.tolist(), logprobs[ids].tolist()))
 
-    logit = logits[token_id]
     return Token(
         id=token_id,
         logprob=float(logprobs[token_id]),

@@ -1,13 +1,12 @@
 """A job: requests that join and leave the batch together."""
 
 import asyncio
-from collections.abc import AsyncIterator, Hashable, Iterable
+from collections.abc import AsyncIterator, Hashable
 
 from antilang.distribution import NextToken
-from antilang.engine.models.interface import Model
 from antilang.engine.sequence import Sequence
 from antilang.errors import UserError
-from antilang.generation import Finish, Generation, Request
+from antilang.generation import Finish, Generation
 
 _ROOM_TO_RESUME = 128
 """How many tokens a text can grow by before its kept cache is too small."""
@@ -16,14 +15,13 @@ _ROOM_TO_RESUME = 128
 class Job:
     """Submitted requests: watch their progress, or await their result."""
 
-    def __init__(self, model: Model, requests: Iterable[Request], group: Hashable, resume_key: Hashable = None) -> None:
-        self.model = model
+    def __init__(self, sequences: list[Sequence], group: Hashable, resume_key: Hashable = None) -> None:
+        self.sequences = sequences
         self.group = group
-        self.sequences = [Sequence(model, request) for request in requests]
         self.resume_key = resume_key
         if resume_key is not None:
-            context = self.sequences[0].context
-            context.capacity = min(context.capacity + _ROOM_TO_RESUME, model.info.context_length)
+            context, model = sequences[0].context, sequences[0].request.model
+            context.capacity = min(context.capacity + _ROOM_TO_RESUME, model.context_length)
         self.stop_reason: Finish | None = None
         self._failed = False
         self._ended = asyncio.Event()
@@ -31,7 +29,7 @@ class Job:
 
     @property
     def cache_bytes(self) -> int:
-        return self.model.cache_bytes_per_token * sum(sequence.context.capacity for sequence in self.sequences)
+        return sum(each.model.cache_bytes_per_token * each.context.capacity for each in self.sequences)
 
     @property
     def done(self) -> bool:
@@ -64,7 +62,9 @@ class Job:
         (sequence,) = self.sequences
         assert sequence.next_logits is not None
         context = sequence.context
-        return NextToken(self.model.info, sequence.next_logits, context.logit_offset, sequence.backoff(context.end - 1))
+        return NextToken(
+            sequence.model.info, sequence.next_logits, context.logit_offset, sequence.backoff(context.end - 1)
+        )
 
     def notify(self) -> None:
         self._stepped.set()

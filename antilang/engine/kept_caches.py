@@ -25,11 +25,11 @@ class KeptCaches:
         context = job.sequences[0].context
         if job.resume_key is not None and context.cache is not None:
             kept = _Kept(context.ids[: context.end], context.capacity, context.cache, job.cache_bytes)
-            self._kept[job.model.info.name, job.resume_key] = kept
+            self._kept[job.sequences[0].model.info.name, job.resume_key] = kept
 
     def resume(self, job: Job) -> None:
         """Start a job after the tokens that it shares with the last job of its key. The prompt's last is always run."""
-        kept, sequence = self._kept.pop((job.model.info.name, job.resume_key), None), job.sequences[0]
+        kept, sequence = self._kept.pop((job.sequences[0].model.info.name, job.resume_key), None), job.sequences[0]
         if kept and sequence.request.length <= kept.capacity:
             pairs = zip(kept.ids, sequence.request.prompt.ids[:-1], strict=False)
             context = sequence.context

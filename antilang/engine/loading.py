@@ -7,19 +7,21 @@ from antilang.engine.models.toy import TOY, ToyModel
 from antilang.errors import UserError
 from antilang.settings import EngineSettings
 
-_HUB_IDS = {
+HUB_IDS = {
     "gpt2": "openai-community/gpt2",
     "gpt2-medium": "openai-community/gpt2-medium",
     "gpt2-large": "openai-community/gpt2-large",
     "gpt2-xl": "openai-community/gpt2-xl",
     "distilgpt2": "distilbert/distilgpt2",
+    "smollm2": "HuggingFaceTB/SmolLM2-135M",
+    "pythia-160m": "EleutherAI/pythia-160m",
     "gpt-neo-1.3b": "EleutherAI/gpt-neo-1.3B",
 }
 
 
 def load_models(settings: EngineSettings) -> list[Model]:
     """Load the offered models in order. The toy model is always among them."""
-    sources = dict.fromkeys(_HUB_IDS.get(name.lower(), name) for name in (*settings.models, TOY))
+    sources = dict.fromkeys(HUB_IDS.get(name.lower(), name) for name in (*settings.models, TOY))
     models = [_load(source, settings) for source in sources]
     labels = [model.info.label.casefold() for model in models]
     if twice := next((label for label in labels if labels.count(label) > 1), None):

@@ -58,11 +58,11 @@ class Scheduler:
         return len(self._batch.running), len(self._batch.waiting)
 
     def submit(self, requests: tuple[Request, ...], group: Hashable = None, resume_key: Hashable = None) -> Job:
-        """Queue requests for one model as one job, or refuse at once."""
+        """Queue requests as one job, or refuse at once."""
         if self._closing:
             raise UserError("The bot is restarting. Try again in a minute.")
         self._batch.require_place(group)
-        job = Job(self.models[requests[0].model.name], requests, group, resume_key)
+        job = Job([Sequence(self.models[request.model.name], request) for request in requests], group, resume_key)
         self._batch.add(job)
         self._wake()
         return job
@@ -122,7 +122,8 @@ class Scheduler:
         while self._batch.running or self._other_work:
             await _let_the_loop_catch_up()
             takers: list[Model | None] = [None] if self._other_work else []
-            with among_models.turn([*takers, *(job.model for job in self._batch.running)]) as model:
+            takers += [each.model for job in self._batch.running for each in job.sequences if not each.finish]
+            with among_models.turn(takers) as model:
                 if model:
                     await self._step(model)
                 else:
@@ -134,8 +135,8 @@ class Scheduler:
                 job.notify()
 
     async def _step(self, model: Model) -> None:
-        jobs = [job for job in self._batch.running if job.model is model]
-        sequences = _pick([sequence for job in jobs for sequence in job.sequences if not sequence.finish])
+        jobs = [job for job in self._batch.running if any(each.model is model for each in job.sequences)]
+        sequences = _pick([each for job in jobs for each in job.sequences if each.model is model and not each.finish])
         try:
             await asyncio.get_running_loop().run_in_executor(self._worker, step, model, sequences)
         except Exception:

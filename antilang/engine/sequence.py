@@ -16,6 +16,7 @@ class Sequence:
     """One request's state. Only the worker thread changes it while a step is under way."""
 
     def __init__(self, model: Model, request: Request) -> None:
+        self.model = model
         self.request = request
         self.context = Context([*request.prompt.ids, *request.chosen], request.length)
         self.tokens: list[Token] = []
@@ -49,7 +50,9 @@ class Sequence:
         ids = self.context.ids
         for position, row in enumerate(logits, self.context.end - len(logits)):
             if position + 1 < len(ids):
-                self.tokens.append(annotate(row, ids[position + 1], None, self.backoff(position)))
+                self.tokens.append(
+                    annotate(row, self.request.model.size, ids[position + 1], None, self.backoff(position))
+                )
             elif self.request.max_new_tokens:
                 self._draw(row, position)
             else:
@@ -60,11 +63,13 @@ class Sequence:
 
     def _draw(self, logits: Logits, position: int) -> None:
         request = self.request
-        token_id, chance = request.sampler.draw(logits, Step(request.model, len(self.tokens)), self._random.random())
-        if token_id == request.model.end_id and request.sampler.stops_at_end_of_text:
+        token_id, chance = request.sampler.draw(
+            logits[: request.model.size], Step(request.model, len(self.tokens)), self._random.random()
+        )
+        if token_id in request.model.end_ids and request.sampler.stops_at_end_of_text:
             self.finish = Finish.END_OF_TEXT
             return
-        self.tokens.append(annotate(logits, token_id, chance, self.backoff(position)))
+        self.tokens.append(annotate(logits, request.model.size, token_id, chance, self.backoff(position)))
         self.context.ids.append(token_id)
         if len(self.context.ids) == request.length:
             self.finish = Finish.LENGTH

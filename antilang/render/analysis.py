@@ -13,7 +13,7 @@ from antilang.render.export import Json
 from antilang.render.odds import count, percent
 from antilang.render.text import clip
 
-NOTHING = "There is nothing to analyse: the labels describe tokens of GPT-2's vocabulary, and this text has none."
+NOTHING = "There is nothing to analyse: this text is empty, or the toy model wrote it from whole words."
 CAVEAT = (
     "The sources are a model's guesses from each fragment's spelling, and a candidate is not a proven glitch, "
     "so read this as a hint about the training data and not as proof."
@@ -38,7 +38,7 @@ class Line:
 
 def chart(analysis: Analysis) -> Picture:
     rows = [(source.title, share, canvas.ORANGE) for source, share in analysis.shares.items()]
-    rows.append(("Unlabelled", analysis.unlabelled, canvas.DIM))
+    rows.append(("Unlabelled", analysis.unlabelled or 0, canvas.DIM))
     title = f"Likely sources of {count(analysis.total, 'token')}"
     sheet = Canvas(_TOP + len(rows) * _ROW + MARGIN)
     sheet.text(MARGIN, 42, title, size=38, bold=True)
@@ -59,15 +59,27 @@ def lines(generation: Generation, analysis: Analysis, mask: Masker, quote: Calla
     def examples(fragments: list[Fragment], limit: int) -> str:
         return ", ".join(_example(each, labels, mask, quote) for each in fragments[:limit]) or "none"
 
-    return [
-        *(Line(s.title, share, examples(analysis.examples[s], _EXAMPLES)) for s, share in analysis.shares.items()),
-        Line("Unlabelled", analysis.unlabelled, "not on the labelled list"),
-        Line(
-            "Under-trained candidates",
-            analysis.candidate_share,
-            f"{examples(analysis.candidates, _CANDIDATES)}. In randomly chosen tokens it would be 2%.",
-        ),
-    ]
+    found = [Line(s.title, share, examples(analysis.examples[s], _EXAMPLES)) for s, share in analysis.shares.items()]
+    if analysis.unlabelled is None:
+        commonest = analysis.commonest[:_CANDIDATES]
+        share = sum(times for _, times in commonest) / analysis.total
+        found.append(Line("Commonest tokens", share, examples([fragment for fragment, _ in commonest], _CANDIDATES)))
+    else:
+        found.append(Line("Unlabelled", analysis.unlabelled, "not on the labelled list"))
+    if analysis.candidate_share is not None:
+        named = f"{examples(analysis.candidates, _CANDIDATES)}. In randomly chosen tokens it would be 2%."
+        found.append(Line("Under-trained candidates", analysis.candidate_share, named))
+    return found
+
+
+def closing_note(analysis: Analysis) -> str:
+    """Say what could not be worked out for this vocabulary, and how far to trust the rest."""
+    if analysis.unlabelled is not None:
+        return CAVEAT
+    lacks = "Likely sources are known only for GPT-2's vocabulary."
+    if analysis.candidate_share is None:
+        return f"{lacks} This one also has no never-used token, from which under-training would be measured."
+    return f"{lacks} A candidate is a hint, and not a proven glitch."
 
 
 def main_sources(analysis: Analysis) -> str:
@@ -111,5 +123,5 @@ def record(analysis: Analysis | None) -> Json | None:
         "unlabelled": analysis.unlabelled,
         "undertrained_share": analysis.candidate_share,
         "undertrained_ids": [fragment.token_id for fragment in analysis.candidates],
-        "caveat": CAVEAT,
+        "caveat": closing_note(analysis),
     }

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Sequence
 
-from antilang.generation import Alternative, Generation, Request
+from antilang.generation import Alternative, Generation, Request, heading
 from antilang.render.decoding import Masker, decode_masked
 from antilang.render.text import decode, plain
 
@@ -19,16 +19,18 @@ def output_text(generations: Sequence[Generation], mask: Masker) -> bytes:
     """Write the prompt and its continuation, as the original experiment's `output.txt` has them."""
     texts = [plain(decode_masked(generation, mask).whole) for generation in generations]
     if len(texts) > 1:
-        texts = [f"{g.request.sampler.name}:\n{text}" for g, text in zip(generations, texts, strict=True)]
+        texts = [f"{heading(g, generations)}:\n{text}" for g, text in zip(generations, texts, strict=True)]
     return "\n\n".join(texts).encode()
 
 
 def result(generations: Sequence[Generation], mask: Masker) -> Json:
-    return joined([generation_record(generation, mask) for generation in generations])
+    return joined(generations, [generation_record(generation, mask) for generation in generations])
 
 
-def joined(records: Sequence[Json]) -> Json:
-    return records[0] if len(records) == 1 else dict(zip(("normal", "antilang"), records, strict=True))
+def joined(generations: Sequence[Generation], records: Sequence[Json]) -> Json:
+    """Give one record as it is, and a comparison's two under their names."""
+    names = ("antilang", "versus") if generations[0].request.sampler.inverted else ("normal", "antilang")
+    return records[0] if len(records) == 1 else dict(zip(names, records, strict=True))
 
 
 def request_record(request: Request, prompt: str) -> Json:
@@ -57,7 +59,7 @@ def generation_record(generation: Generation, mask: Masker) -> Json:
             "rank": token.rank,
             "rank_from_bottom": token.rank_from_bottom,
             "chance": token.chance,
-            "undertrained_distance": model.undertrained[token.id] if model.undertrained else None,
+            "undertrained_distance": model.undertrained[token.id] if token.id < len(model.undertrained) else None,
             **({"backoff": token.backoff.name.lower()} if model.counts_words else {}),
             "likeliest": alternatives(token.likeliest),
             "unlikeliest": alternatives(token.unlikeliest),

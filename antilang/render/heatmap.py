@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import regex
 
-from antilang.generation import Generation
+from antilang.generation import Generation, heading
 from antilang.render import canvas
 from antilang.render.canvas import MARGIN, SMALL, WIDTH, Canvas, Picture, fit, measure
 from antilang.render.colours import LAST_POWER, colours
@@ -66,7 +66,7 @@ def heat_map(generations: Sequence[Generation], mask: Masker, start: int = 0, si
     y = MARGIN
     for generation, rows in zip(generations, panels, strict=True):
         if heading_height:
-            _heading(sheet, y + 20, generation)
+            _heading(sheet, y + 20, heading(generation, generations), generation)
             y += _HEADING
         for row in rows:
             for x, item in row:
@@ -148,9 +148,11 @@ def _draw(sheet: Canvas, x: int, middle: int, item: _Item) -> None:
         sheet.text(x + _PADDING, middle, item.text, ink)
 
 
-def _heading(sheet: Canvas, middle: int, generation: Generation) -> None:
+def _heading(sheet: Canvas, middle: int, name: str, generation: Generation) -> None:
     colour = canvas.ORANGE if generation.request.sampler.inverted else canvas.LIGHT_BLUE
-    sheet.text(MARGIN, middle, generation.request.sampler.name.upper(), colour, size=SMALL + 2, bold=True)
+    sheet.text(
+        MARGIN, middle, fit(name.upper(), _LINE // 2 - 40, SMALL + 2, bold=True), colour, size=SMALL + 2, bold=True
+    )
     note = f"typical token: {odds(generation.typical_logprob)}" if generation.tokens else "wrote nothing"
     sheet.text(WIDTH - MARGIN, middle, note, colour, size=SMALL + 2, align="right")
 

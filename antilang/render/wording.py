@@ -7,6 +7,7 @@ from antilang.render.decoding import Masker, decode_masked
 from antilang.render.heatmap import chips
 from antilang.render.odds import odds
 
+_TRY_A_DEPTH = "Try a depth, such as 5,000."
 _NO_CHOICE = (
     "This reads normally because in the toy model's story most pairs of words have only one follower, "
     "which is then both the likeliest and the rarest."
@@ -38,13 +39,24 @@ def backoff_notes(backoffs: Iterable[Backoff]) -> list[str]:
 
 
 def notes(generations: Sequence[Generation]) -> list[str]:
-    """Explain what is surprising about the toy model's texts."""
+    """Explain a text that is duller or more ordinary than a reader would expect."""
     backoffs = backoff_notes(token.backoff for generation in generations for token in generation.tokens)
     no_choice = any(
         g.model.counts_words and g.request.sampler.inverted and any(token.logprob == 0 for token in g.tokens)
         for g in generations
     )
-    return [_NO_CHOICE, *backoffs] if no_choice else backoffs
+    stuck = [
+        f"The very bottom of {g.model.label} is only a few tokens. {_TRY_A_DEPTH}" for g in generations if _is_stuck(g)
+    ]
+    return [*([_NO_CHOICE] if no_choice else []), *backoffs, *stuck]
+
+
+def _is_stuck(generation: Generation) -> bool:
+    """Whether anti-language is mostly blank, or goes round among a few tokens."""
+    if generation.request.sampler.readable or generation.model.counts_words or len(generation.ids) < 10:
+        return False
+    blank = sum(not piece.strip() for piece in generation.pieces)
+    return 2 * blank > len(generation.ids) or 3 * len(set(generation.ids)) <= len(generation.ids)
 
 
 def most_surprising(generation: Generation, mask: Masker) -> tuple[str, float]:

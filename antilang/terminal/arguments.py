@@ -30,6 +30,8 @@ def add_commands(command: Callable[[str, Handler, str], argparse.ArgumentParser]
         sub.add_argument("--seed", type=int, metavar="S", help="replay a result")
         sub.add_argument("--output", type=Path, metavar="FILE", help="save the prompt and continuation as UTF-8")
 
+    compare.add_argument("--versus", metavar="M", help="set this model's anti-language beside the first's instead")
+
     score = command("score", generating.score, "Show how likely each token of a text is.")
     subject = score.add_mutually_exclusive_group(required=True)
     subject.add_argument("text", nargs="?", help="the text to score")
@@ -46,6 +48,7 @@ def add_commands(command: Callable[[str, Handler, str], argparse.ArgumentParser]
         sub.add_argument("--model", metavar="M", help="a name such as gpt2-medium or toy, or a folder")
         sub.add_argument("--json", action="store_true", help="print JSON and nothing else")
     for sub in (generate, compare, descend, score):
+        sub.add_argument("--special-tokens", action="store_true", help="read <|endoftext|> and the like as tokens")
         sub.add_argument("--image", type=Path, metavar="FILE", help="save the heat map as a PNG")
         sub.add_argument("--analyse", action="store_true", help="sort the tokens by their likely source")
 

@@ -29,6 +29,10 @@ async def generate(settings: EngineSettings, limits: Limits, options: Namespace)
 
 
 async def compare(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
+    if options.versus and _normal_options(options):
+        raise UserError(
+            "With --versus both texts are anti-language, so --temperature, --top-k and --top-p do not apply."
+        )
     await _sample(settings, limits, options, [Normal(**_normal_options(options)), _bottom_k(options)])
 
 
@@ -47,9 +51,15 @@ async def _sample(settings: EngineSettings, limits: Limits, options: Namespace, 
     if length is None:
         length = min(limits.new_tokens, default_tokens(samplers))
     async with _generator(settings, limits, options) as generator:
-        await _show(
-            generator, generator.requests(generator.models[0], options.prompt, samplers, length, options.seed), options
-        )
+        requests = generator.requests(generator.models[0], options.prompt, samplers, length, options.seed)
+        if getattr(options, "versus", None):
+            requests = requests[-1], generator.versus(requests[-1], generator.model(_label(options.versus)))
+        await _show(generator, requests, options)
+
+
+def _label(name: str) -> str:
+    """Give the name under which a model or a folder is offered once it is loaded."""
+    return folder.resolve().name if (folder := Path(name).expanduser()).is_dir() else name
 
 
 def _normal_options(options: Namespace) -> dict[str, int]:
@@ -66,11 +76,12 @@ def _k(options: Namespace) -> int:
 
 @asynccontextmanager
 async def _generator(settings: EngineSettings, limits: Limits, options: Namespace) -> AsyncIterator[Generator]:
-    """Load the one model that is needed, after checking that the output files can be written."""
+    """Load only the models that are needed, after checking that the output files can be written."""
     for path in filter(None, (options.output, options.image)):
         if path.is_dir() or not path.parent.is_dir():
             raise UserError(f"Cannot write {path}: it must be a file in a folder that exists.")
-    async with Generator(replace(settings, models=(options.model or settings.models[0],)), limits) as generator:
+    names = options.model or settings.models[0], *filter(None, [getattr(options, "versus", None)])
+    async with Generator(replace(settings, models=names, special_tokens=options.special_tokens), limits) as generator:
         await generator.load()
         yield generator
 
@@ -97,7 +108,7 @@ def _as_json(generations: Sequence[Generation], *, analysed: bool) -> export.Jso
     if analysed:
         for record, generation in zip(records, generations, strict=True):
             record["analysis"] = analysis.record(analyse(generation))
-    return export.joined(records)
+    return export.joined(generations, records)
 
 
 def _save(path: Path, data: bytes) -> None:

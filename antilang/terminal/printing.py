@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from antilang.analysis import analyse
-from antilang.generation import Finish, Generation
+from antilang.generation import Finish, Generation, heading
 from antilang.render import analysis, wording
 from antilang.render.colours import colours
 from antilang.render.decoding import unmasked
 from antilang.render.odds import count, odds
-from antilang.render.text import token_label, visible
+from antilang.render.text import token_label, visible, visible_spaces
 
 
 class Printer:
@@ -28,11 +28,12 @@ class Printer:
         for generation in generations[self._finished :]:
             if self._printed is None:
                 if len(generations) > 1:
-                    self._console.print("\n" * self._finished + generation.request.sampler.name.upper(), style="bold")
+                    self._console.print("\n" * self._finished + heading(generation, generations).upper(), style="bold")
                 self._write(generation.request.prompt.raw, "bold")
             for token, piece in list(zip(generation.tokens, generation.pieces, strict=True))[self._printed :]:
                 fill, ink = colours(token.logprob)
-                self._write(piece, f"{ink} on {fill}")
+                is_blank = piece.isspace() and not generation.request.sampler.readable
+                self._write(visible_spaces(piece.decode()).encode() if is_blank else piece, f"{ink} on {fill}")
             self._printed = len(generation.tokens)
             if generation.finish is None:
                 return
@@ -69,4 +70,4 @@ class Printer:
         for line in analysis.lines(generation, found, unmasked, quote="`{}`".format):
             show(f"{'█' * round(line.share * 20):<20}", style="#ffa42e", end=" ")
             show(f"{line.heading}: {line.examples}")
-        show(analysis.CAVEAT, style="dim")
+        show(analysis.closing_note(found), style="dim")

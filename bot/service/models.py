@@ -58,6 +58,11 @@ class ModelService:
         requests = self._generator.requests(self.choose(member, model), prompt, samplers, max_new_tokens, seed)
         return RunRequest(requests, private)
 
+    def versus(self, comparison: RunRequest, model: str) -> RunRequest:
+        """Turn a comparison into one of two models' anti-language."""
+        inverted = comparison.requests[-1]
+        return replace(comparison, requests=(inverted, self._generator.versus(inverted, self._generator.model(model))))
+
     def lookahead(self, member: Viewer, prompt: str, sampler: Normal, model: str | None) -> Request:
         """Build the request that predicts the token after a prompt. There must be room to add one."""
         (request,) = self.run_request(member, prompt, [sampler], 1, model=model).requests

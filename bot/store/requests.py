@@ -1,5 +1,7 @@
 """The columns that hold a request, which runs and explorations share, and the models that they name."""
 
+import json
+
 from antilang.generation import Prompt, Request
 from antilang.model_info import ModelInfo
 from bot.store import packing
@@ -47,17 +49,18 @@ class RequestStore(ImpersonalStore):
                 model.name,
                 model.context_length,
                 model.size,
-                model.end_id,
+                model.start_id,
+                json.dumps(model.end_ids),
                 model.counts_words,
                 packing.pack_pieces(model.pieces),
                 packing.pack_floats(model.undertrained),
             )
-            columns = "name, context_length, size, end_id, counts_words, pieces, undertrained"
+            columns = "name, context_length, size, start_id, end_ids, counts_words, pieces, undertrained"
             async with self._database.transaction() as queries:
                 model_id = await queries.value(
-                    f"SELECT id FROM models WHERE ({columns}) IS (?, ?, ?, ?, ?, ?, ?)", values
+                    f"SELECT id FROM models WHERE ({columns}) IS (?, ?, ?, ?, ?, ?, ?, ?)", values
                 ) or await queries.value(
-                    f"INSERT INTO models ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING id", values
+                    f"INSERT INTO models ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id", values
                 )
             self._ids[model], self._models[model_id] = model_id, model
         return self._ids[model]
@@ -69,7 +72,8 @@ class RequestStore(ImpersonalStore):
                 name=row["name"],
                 context_length=row["context_length"],
                 size=row["size"],
-                end_id=row["end_id"],
+                start_id=row["start_id"],
+                end_ids=tuple(json.loads(row["end_ids"])),
                 counts_words=bool(row["counts_words"]),
                 pieces=packing.unpack_pieces(row["pieces"]),
                 undertrained=packing.unpack_floats(row["undertrained"]),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
-from antilang.generation import Finish, Generation
+from antilang.generation import Finish, Generation, heading
 from antilang.render import analysis, wording
 from antilang.render.decoding import Masker, decode_masked
 from antilang.render.text import clip, one_line
@@ -36,7 +36,7 @@ def body(generations: Sequence[Generation], mask: Masker) -> tuple[str, bool]:
         text, cut = excerpt(decode_masked(generation, mask), SHOWN_CHARS * 2 // 3 if compared else SHOWN_CHARS)
         any_cut |= cut
         if compared:
-            parts.append(f"**{generation.request.sampler.name}**")
+            parts.append(f"**{heading(generation, generations)}**")
         parts += [code_block(text), typical(generation)]
         if generation.request.sampler.inverted and (fragments := analysis.dug_up(generation, mask, quoted)):
             parts.append(f"**Dug up:** {fragments}")
@@ -51,7 +51,10 @@ def typical(generation: Generation) -> str:
 
 def footer(run: Run) -> str:
     requests = [generation.request for generation in run.generations]
-    parts = [*map(wording.method, requests), requests[0].model.label, f"#{run.id}"]
+    parts = [
+        *dict.fromkeys([*map(wording.method, requests), *(request.model.label for request in requests)]),
+        f"#{run.id}",
+    ]
     if run.origin in _ORIGINS:
         parts.append(_ORIGINS[run.origin].format(run.parent_id))
     if not all(request.sampler.readable for request in requests):

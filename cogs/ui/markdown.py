@@ -57,6 +57,8 @@ def excerpt(text: MaskedText, limit: int, lines: int = 12) -> tuple[str, bool]:
 
     Also say whether anything was cut.
     """
+    if text.continuation.isspace():
+        text = MaskedText(text.prompt, (visible_spaces(text.continuation),), (False,))
     prompt, continuation = fence_safe(text.prompt), fence_safe(text.continuation)
     if len(prompt + continuation) <= limit and text.whole.count("\n") < lines:
         return text.whole, False

@@ -1,7 +1,6 @@
 """Our decoder against transformers."""
 
 import os
-import random
 import weakref
 
 import pytest
@@ -14,38 +13,10 @@ from antilang.engine.loading import load_models
 from antilang.samplers import BottomK, Descent, Normal
 from antilang.settings import EngineSettings
 from tests.support.models import request, write
+from tests.support.oracle import assert_agreement, staggered
 
 needs_packing = pytest.mark.skipif(not can_pack(torch.device("cpu")), reason="oneDNN packing is for x86")
 large = pytest.mark.skipif(not os.environ.get("ANTILANG_TEST_LARGE"), reason="set ANTILANG_TEST_LARGE=1: 4.7 GB")
-
-
-async def staggered(model, lengths):
-    """Run prompts of these lengths, joining and leaving one batch at different steps."""
-    engine, noise, jobs = Scheduler(EngineSettings(cache_mb=4096), [model]), random.Random(0), []
-    for i, length in enumerate(lengths):
-        ids = [noise.randrange(256) for _ in range(length + 2)]
-        sampler = BottomK(5) if i % 2 else Normal(1, 20, 1)
-        jobs.append(engine.submit([request(model, ids[2:], sampler, 9 - i, i, chosen=ids[: i % 3])]))
-        await anext(jobs[0].steps(), None)
-    generations = [(await job.result())[0] for job in jobs]
-    await engine.close()
-    return generations
-
-
-@torch.inference_mode()
-def assert_agreement(source, generations):
-    oracle = AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32, local_files_only=True)
-    assert sum(len(generation.tokens) for generation in generations) > 5
-    for generation in generations:
-        ids = torch.tensor([generation.request.prompt.ids + generation.ids])
-        rows = oracle(ids, logits_to_keep=len(generation.ids) + 1).logits[0, :-1].log_softmax(-1)
-        for token, row in zip(generation.tokens, rows, strict=True):
-            for mine in (token, *token.likeliest, *token.unlikeliest):
-                assert mine.logprob == pytest.approx(row[mine.id].item(), abs=1e-3)
-            assert [a.logprob for a in token.likeliest] == pytest.approx(row.topk(5).values.tolist(), abs=1e-3)
-            bottom = row.topk(5, largest=False).values.tolist()
-            assert [a.logprob for a in token.unlikeliest] == pytest.approx(bottom, abs=1e-3)
-            assert (row > token.logprob + 1e-3).sum() < token.rank <= (row > token.logprob - 1e-3).sum()
 
 
 async def test_the_published_sample_gets_its_ranks(generator, gpt2, sample):
@@ -80,12 +51,12 @@ async def test_the_other_sizes_agree_with_transformers(name):
     ("shape", "lengths"),
     [("gpt2", [2, 1010, 129]), ("xl", [5, 70]), ("untied", [5, 70]), ("neo", [252, 600, 2, 2030])],
 )
-async def test_each_shape_agrees_with_transformers(folder, monkeypatch, shape, lengths, packed):
+async def test_each_shape_agrees_with_transformers(folder, monkeypatch, caplog, shape, lengths, packed):
     monkeypatch.setattr("antilang.engine.models.pretrained.can_pack", lambda _: packed)
     path = folder(shape)
     model = load_models(EngineSettings(models=[str(path)], device="cpu"))[0]
     assert (model.info.name, model.info.context_length) == (shape, 2048 if shape == "neo" else 1024)
-    assert model.info.undertrained == ()
+    assert (model.info.size, len(model.info.undertrained), caplog.text) == (257, 257, "")
     assert_agreement(path, await staggered(model, lengths))
 
 

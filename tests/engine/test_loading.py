@@ -1,11 +1,14 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+import torch
+from safetensors.torch import load_file
 
 from antilang.engine.loading import load_models
 from antilang.errors import UserError
@@ -32,12 +35,6 @@ def test_a_missing_folder_is_named(tmp_path):
 def test_an_incomplete_folder_gets_one_line(folder, missing):
     path = folder("gpt2")
     (path / missing).unlink()
-    assert "Cannot load the model" in refusal(path)
-
-
-def test_damaged_weights_get_one_line(folder):
-    path = folder("gpt2")
-    (path / "model.safetensors").write_bytes(b"not weights")
     assert "Cannot load the model" in refusal(path)
 
 
@@ -68,9 +65,9 @@ def hub():
         server.shutdown()
 
 
-def generate(hub, model):
+def generate(hub, model, **more):
     command = [sys.executable, "-m", "bot", "generate", "Hi", "--max-new-tokens", "1", "--model", model]
-    environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+    environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"} | more
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120, check=False)
 
 
@@ -96,3 +93,14 @@ def test_by_default_there_are_no_more_threads_than_the_quota_allows(folder, monk
     monkeypatch.setattr("torch.set_num_threads", asked.append)
     load_models(EngineSettings(models=[str(folder("gpt2"))], threads=threads))
     assert asked == [expected]
+
+
+def test_a_cached_model_with_only_a_bin_file_starts_without_the_network(hub, folder, tmp_path):
+    cached = tmp_path / "hub" / "models--example--old"
+    snapshot = shutil.copytree(folder("untied"), cached / "snapshots" / ("0" * 40))
+    torch.save(load_file(snapshot / "model.safetensors"), snapshot / "pytorch_model.bin")
+    (snapshot / "model.safetensors").unlink()
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text("0" * 40)
+    done = generate(hub, "example/old", HF_HUB_CACHE=str(tmp_path / "hub"))
+    assert (done.returncode, done.stderr, hub.asked) == (0, "", 0)

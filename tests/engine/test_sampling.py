@@ -16,7 +16,7 @@ from antilang.logits import highest, lowest
 from antilang.model_info import ModelInfo
 from antilang.samplers import BottomK, Normal, Step
 
-STEP = Step(ModelInfo("any", 1024, 5000, end_id=7, counts_words=False, pieces=()), 0)
+STEP = Step(ModelInfo("any", 1024, 5000, start_id=7, end_ids=(7,), counts_words=False, pieces=()), 0)
 
 
 def logits(seed, size=5000, spread=3.0):
@@ -62,7 +62,7 @@ def test_tokens_too_unlikely_for_a_float_are_still_drawn_in_proportion():
     row = np.array([0, -2000, -2000 - math.log(3), -5], dtype=np.float32)
     ids, chances = BottomK(2).pool(row, STEP)
     assert (ids.tolist(), chances) == ([2, 1], pytest.approx([0.25, 0.75], abs=1e-4))
-    assert annotate(row, 2, None, Backoff.NONE).logprob == pytest.approx(-2001.1, abs=0.1)
+    assert annotate(row, 4, 2, None, Backoff.NONE).logprob == pytest.approx(-2001.1, abs=0.1)
 
 
 @given(st.integers(0, 99), st.integers(1, 3000), st.integers(1, 60), st.booleans())
@@ -93,7 +93,7 @@ def test_the_arithmetic_matches_a_calculation_by_hand():
 
 def test_logits_that_are_not_numbers_fail_loudly():
     with pytest.raises(FloatingPointError):
-        annotate(np.array([0, np.nan], dtype=np.float32), 0, None, Backoff.NONE)
+        annotate(np.array([0, np.nan], dtype=np.float32), 2, 0, None, Backoff.NONE)
 
 
 @given(st.integers(0, 99), st.integers(1, 4999), st.integers(1, 60), st.booleans(), st.booleans())

@@ -15,6 +15,7 @@ from torch.nn import functional
 from antilang.engine.linear import Linear
 from antilang.engine.models.head import CentredHead
 from antilang.engine.models.interface import Context
+from antilang.engine.models.steps import chunk_mask, flatten
 from antilang.logits import Logits
 
 
@@ -62,13 +63,8 @@ class Decoder:
 
     @torch.inference_mode()
     def forward(self, contexts: Sequence[Context]) -> Logits:
-        ids: list[int] = []
-        positions: list[int] = []
-        wanted: list[int] = []
+        ids, positions, wanted = flatten(contexts)
         for context in contexts:
-            ids += context.ids[context.start : context.end]
-            positions += range(context.start, context.end)
-            wanted += range(len(ids) - context.wanted, len(ids))
             if context.cache is None:
                 context.cache = self._new_cache(context.capacity)
 
@@ -77,8 +73,6 @@ class Decoder:
             x += block.attention_out(self._attend(block.qkv(block.attention_norm(x)), layer, contexts))
             x += block.mlp_out(block.mlp_in(block.mlp_norm(x)))
 
-        if not wanted:
-            return torch.empty(0, len(self.token_embeddings)).numpy()
         return self.head(self.final_norm(x[wanted]), contexts)
 
     def _new_cache(self, capacity: int) -> tuple[Tensor, ...]:
@@ -98,13 +92,6 @@ class Decoder:
             cache.narrow(3, context.start, size).copy_(new)
             first = max(0, context.start + 1 - block.window) if block.window else 0
             keys, values = cache.narrow(3, first, context.end - first).unbind()
-            mask = _mask(context, first, block.window, qkv.device) if size > 1 else None
+            mask = chunk_mask(context, first, block.window, qkv.device) if size > 1 else None
             outputs.append(functional.scaled_dot_product_attention(query, keys, values, mask, scale=block.scale))
         return torch.cat(outputs, dim=2).transpose(1, 2).reshape(rows, -1)
-
-
-def _mask(context: Context, first: int, window: int | None, device: torch.device) -> Tensor:
-    """Say which keys each query of a chunk sees. `is_causal` would ignore the cached ones."""
-    offset = context.start - first
-    mask = torch.ones(context.end - context.start, context.end - first, dtype=torch.bool, device=device).tril(offset)
-    return mask.triu(offset + 1 - window) if window else mask

@@ -30,9 +30,14 @@ class Model(Protocol):
 
     info: ModelInfo
     cache_bytes_per_token: int
+    prefix_ids: tuple[int, ...]
+    """What its tokenizer puts before every text, such as Llama's start token."""
 
-    def encode(self, text: str) -> list[tuple[int, bytes]]:
-        """Split text into tokens: the id of each, and the bytes that it stands for."""
+    def encode(self, text: str, *, continuing: bool = False) -> list[tuple[int, bytes]]:
+        """Split text into tokens: the id of each, and the bytes that it stands for.
+
+        `continuing` text follows other text, so a tokenizer that begins each text with a space must not here.
+        """
 
     def forward(self, contexts: Sequence[Context]) -> Logits:
         """Take one step for all contexts, and return their wanted logits in order, a row each."""
@@ -52,3 +57,13 @@ class HasEmbeddings(Protocol):
 
     def neighbours(self, token_id: int, count: int) -> list[int]:
         """Return the other tokens whose input embeddings have the highest cosine similarity to this one's."""
+
+
+class Network(Protocol):
+    """The part of a pretrained model that turns ids into logits."""
+
+    @property
+    def cache_bytes_per_token(self) -> int: ...
+
+    def forward(self, contexts: Sequence[Context]) -> Logits:
+        """As `Model.forward`."""

@@ -1,49 +1,58 @@
-"""A GPT-2 or GPT-Neo checkpoint: transformers fetches and reads it, and our decoder runs it."""
+"""A checkpoint of any causal model: its vocabulary, joined to the fastest way to run it that is exact."""
 
-import hashlib
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+import logging
+import re
+from collections.abc import Callable, Sequence
+from typing import cast
 
 import joblib
 import torch
-from tokenizers import Tokenizer
-from transformers import AutoConfig, AutoModelForCausalLM, PreTrainedConfig
+from torch import Tensor
+from transformers import PreTrainedConfig, PreTrainedModel
 
+from antilang.engine.checkpoint import open_config, open_model, require_memory
 from antilang.engine.hub import fetch
 from antilang.engine.linear import can_pack
-from antilang.engine.models.decoder import Decoder
-from antilang.engine.models.interface import Context
-from antilang.engine.models.weights import build_decoder, undertrained_distances
-from antilang.engine.tokenizer import load_tokenizer, token_pieces
+from antilang.engine.models.batched import BatchedTransformer
+from antilang.engine.models.check import Check
+from antilang.engine.models.interface import Context, Network
+from antilang.engine.models.plain import PlainTransformer
+from antilang.engine.models.weights import build_decoder, fits_decoder
+from antilang.engine.tokenizer import Vocabulary
 from antilang.errors import UserError
 from antilang.logits import Logits
 from antilang.model_info import ModelInfo
 from antilang.settings import EngineSettings
 
-_GPT2_VOCABULARY = "80fc72dae333882a37b202858853685b0232e9dd624396c1024fb93536a62a83"
-"""The SHA-256 of GPT-2's tokens, joined by NULs."""
+log = logging.getLogger(__name__)
+
+LONGEST_CONTEXT = 4096
+"""Many models allow far more, but on a CPU one such text would take everyone's memory and minutes."""
+
+_NEVER_USED = re.compile(rb"[\xf5-\xff]|<unused\d+>|<\|reserved_special_token_\d+\|>")
+"""Bytes that never occur in UTF-8, and tokens that were set aside."""
 
 
 class PretrainedModel:
-    """A checkpoint's tokenizer joined to our decoder."""
+    """A checkpoint, ready for the engine."""
 
-    def __init__(self, info: ModelInfo, tokenizer: Tokenizer, decoder: Decoder) -> None:
+    def __init__(self, info: ModelInfo, vocabulary: Vocabulary, network: Network, embeddings: Tensor) -> None:
         self.info = info
-        self.cache_bytes_per_token = decoder.cache_bytes_per_token
-        self._tokenizer = tokenizer
-        self._decoder = decoder
+        self.cache_bytes_per_token = network.cache_bytes_per_token
+        self.prefix_ids = vocabulary.prefix_ids
+        self._vocabulary = vocabulary
+        self._network = network
+        self._embeddings = embeddings[: info.size]
 
-    def encode(self, text: str) -> list[tuple[int, bytes]]:
-        return [(i, self.info.pieces[i]) for i in self._tokenizer.encode(text, add_special_tokens=False).ids]
+    def encode(self, text: str, *, continuing: bool = False) -> list[tuple[int, bytes]]:
+        return self._vocabulary.encode(text, continuing=continuing)
 
     def forward(self, contexts: Sequence[Context]) -> Logits:
-        return self._decoder.forward(contexts)
+        return self._network.forward(contexts)
 
     @torch.inference_mode()
     def neighbours(self, token_id: int, count: int) -> list[int]:
-        embeddings = self._decoder.token_embeddings[: self.info.size]
-        similarity = embeddings @ embeddings[token_id] / embeddings.norm(dim=1).clamp(min=1e-12)
+        similarity = self._embeddings @ self._embeddings[token_id] / self._embeddings.norm(dim=1).clamp(min=1e-12)
         similarity[token_id] = -torch.inf
         nearest: list[int] = similarity.topk(count).indices.tolist()
         return nearest
@@ -52,20 +61,92 @@ class PretrainedModel:
 def load_pretrained(source: str, name: str, settings: EngineSettings) -> PretrainedModel:
     """Load a folder or a hub id."""
     device = _prepare_torch(settings)
-    shape, tokenizer = fetch(source, lambda local: _open(source, local=local))
-    open_weights = partial(_weights, source, shape, local=True)
-    pieces = token_pieces(tokenizer, shape.vocab_size)
-    is_gpt2 = hashlib.sha256(b"\0".join(pieces)).hexdigest() == _GPT2_VOCABULARY
-    info = ModelInfo(
+
+    def open_all(local: bool) -> tuple[PreTrainedConfig, Vocabulary, ModelInfo, Check]:
+        """See that every part is on disk and can run here, the small parts first."""
+        config = open_config(source, local=local)
+        require_memory(source, config, device)
+        rows = config.get_text_config().vocab_size
+        vocabulary = Vocabulary(source, rows, local=local, special_tokens=settings.special_tokens)
+        model = open_model(source, local=local)
+        return config, vocabulary, _describe(name, model, vocabulary), Check(model, vocabulary.size)
+
+    config, vocabulary, info, check = fetch(source, open_all)
+    network, embeddings = _fastest_exact(info, config, lambda: open_model(source, local=True), check, device)
+    return PretrainedModel(info, vocabulary, network, embeddings)
+
+
+def _fastest_exact(
+    info: ModelInfo, config: PreTrainedConfig, reopen: Callable[[], PreTrainedModel], check: Check, device: torch.device
+) -> tuple[Network, Tensor]:
+    """Return a network that passes the check, and the model's input embeddings."""
+    try:
+        return _fast(info, config, reopen, check, device)
+    except Exception as error:  # noqa: BLE001
+        # Another family's code can fail in any way, and then it just runs more slowly.
+        reason = str(error).partition("\n")[0]
+        log.warning("%s runs on the slower plain path, one request at a time: %s.", info.label, reason.rstrip("."))
+
+    model = torch.nn.Module.to(reopen(), device)
+    network = PlainTransformer(model, cached=True)
+    try:
+        check.require_agreement(network)
+    except Exception:  # noqa: BLE001
+        log.warning("%s also cannot keep a cache, so each token takes longer than the last.", info.label)
+        network = PlainTransformer(model, cached=False)
+    return network, cast("Tensor", model.get_input_embeddings().weight)
+
+
+def _fast(
+    info: ModelInfo, config: PreTrainedConfig, reopen: Callable[[], PreTrainedModel], check: Check, device: torch.device
+) -> tuple[Network, Tensor]:
+    if fits_decoder(config):
+        decoder = build_decoder(config, lambda: reopen().state_dict(), device, can_pack(device))
+        check.require_agreement(decoder)
+        return decoder, decoder.token_embeddings
+    model = torch.nn.Module.to(reopen(), device)
+    batched = BatchedTransformer(model, info.context_length, packed=can_pack(device))
+    check.require_agreement(batched)
+    return batched, cast("Tensor", model.get_input_embeddings().weight)
+
+
+def _describe(name: str, model: PreTrainedModel, vocabulary: Vocabulary) -> ModelInfo:
+    config = model.config.get_text_config()
+    declaring = config, getattr(model, "generation_config", None)
+    end_ids = vocabulary.end_ids(getattr(each, "eos_token_id", None) for each in declaring)
+    return ModelInfo(
         name=name,
-        context_length=shape.max_position_embeddings,
-        size=len(pieces),
-        end_id=shape.eos_token_id if shape.eos_token_id in range(len(pieces)) else None,
+        context_length=_context_length(config),
+        size=vocabulary.size,
+        start_id=vocabulary.start_id((getattr(each, "bos_token_id", None) for each in declaring), end_ids),
+        end_ids=end_ids,
         counts_words=False,
-        pieces=pieces,
-        undertrained=undertrained_distances(open_weights()["lm_head.weight"]) if is_gpt2 else (),
+        pieces=vocabulary.pieces,
+        undertrained=_undertrained_distances(cast("Tensor", model.get_output_embeddings().weight), vocabulary),
     )
-    return PretrainedModel(info, tokenizer, build_decoder(shape, open_weights, device, can_pack(device)))
+
+
+def _context_length(config: PreTrainedConfig) -> int:
+    own: int = getattr(config, "max_position_embeddings", None) or getattr(config, "max_seq_len", LONGEST_CONTEXT)
+    if fits_decoder(config):
+        return own
+    rope = getattr(config, "rope_parameters", None) or {}
+    # Past this length, LongRoPE moves every position at once, so a step would depend on the longest text in it.
+    steady = rope.get("original_max_position_embeddings", own) if rope.get("rope_type") == "longrope" else own
+    return int(min(own, steady, LONGEST_CONTEXT)) if own > 0 else LONGEST_CONTEXT
+
+
+def _undertrained_distances(output: Tensor, vocabulary: Vocabulary) -> tuple[float, ...]:
+    """Give each output embedding's cosine distance from the mean of those that were never the right answer.
+
+    The indicator is Land and Bartolo's ("Fishing for Magikarp", arXiv 2405.05417). Where the vocabulary has no such
+    token, rows of padding serve, since they are no token at all.
+    """
+    never_used = [i for i, piece in enumerate(vocabulary.pieces[: vocabulary.size]) if _NEVER_USED.fullmatch(piece)]
+    unused = output[never_used or slice(vocabulary.size, None)].mean(dim=0)
+    tokens = output[: vocabulary.size]
+    distances = 1 - tokens @ unused / (tokens.norm(dim=1) * unused.norm()).clamp(min=1e-30)
+    return tuple(distances.tolist()) if unused.norm() > 0 else ()
 
 
 def _prepare_torch(settings: EngineSettings) -> torch.device:
@@ -76,25 +157,3 @@ def _prepare_torch(settings: EngineSettings) -> torch.device:
     # No TF32: the least likely tokens lie so close together that less precision reorders them.
     torch.set_float32_matmul_precision("highest")
     return torch.device("cuda" if settings.device != "cpu" and torch.cuda.is_available() else "cpu")
-
-
-def _open(source: str, *, local: bool) -> tuple[PreTrainedConfig, Tokenizer]:
-    """See that every part of the checkpoint is on disk and can run here, the small parts first."""
-    shape = AutoConfig.from_pretrained(source, local_files_only=local, trust_remote_code=False)
-    if shape.model_type not in ("gpt2", "gpt_neo"):
-        raise UserError(f"{source} is a {shape.model_type} model. Only the GPT-2 and GPT-Neo families run here.")
-    if shape.activation_function not in ("gelu_new", "gelu_pytorch_tanh", "gelu_fast"):
-        raise UserError(f"{source} uses the activation {shape.activation_function}. Only GPT-2's GELU runs here.")
-    tokenizer = load_tokenizer(source, shape.vocab_size, local=local)
-    _weights(source, shape, local=local)
-    return shape, tokenizer
-
-
-def _weights(source: str, shape: PreTrainedConfig, *, local: bool) -> dict[str, torch.Tensor]:
-    loaded: Any = AutoModelForCausalLM.from_pretrained(
-        source, config=shape, dtype=torch.float32, local_files_only=local, output_loading_info=True
-    )
-    model, report = loaded
-    if report["missing_keys"]:
-        raise UserError(f"{source} lacks weights, such as {min(report['missing_keys'])}.")
-    return dict(model.state_dict())

@@ -25,6 +25,7 @@ class ToyModel:
     """A word's logit is the logarithm of its count, so softmax gives back the plain shares."""
 
     cache_bytes_per_token = 0
+    prefix_ids: tuple[int, ...] = ()
 
     def __init__(self) -> None:
         words = _WORD.findall(story_text().lower())
@@ -35,7 +36,8 @@ class ToyModel:
             name=TOY,
             context_length=1024,
             size=len(pieces),
-            end_id=None,
+            start_id=None,
+            end_ids=(),
             counts_words=True,
             pieces=(*pieces, b" <unknown>"),
         )
@@ -48,7 +50,7 @@ class ToyModel:
                 followers[before][word] += 1
         self._followers = dict(followers)
 
-    def encode(self, text: str) -> list[tuple[int, bytes]]:
+    def encode(self, text: str, *, continuing: bool = False) -> list[tuple[int, bytes]]:
         matches = _WORD.finditer(text.rstrip())
         return [(self._ids.get(match[1].lower(), self._unknown), match[0].encode()) for match in matches]
 

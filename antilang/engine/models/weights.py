@@ -1,4 +1,4 @@
-"""Arrange a transformers checkpoint's weights for our decoder."""
+"""Arrange a GPT-2 or GPT-Neo checkpoint's weights for our decoder."""
 
 from collections.abc import Callable, Mapping
 
@@ -10,8 +10,10 @@ from antilang.engine.linear import Linear
 from antilang.engine.models.decoder import Block, Decoder, Norm
 from antilang.engine.models.head import CentredHead
 
-_NEVER_TRAINED = slice(177, 188)
-"""GPT-2's tokens for the bytes that never occur in UTF-8."""
+
+def fits_decoder(config: PreTrainedConfig) -> bool:
+    is_ours = config.model_type in ("gpt2", "gpt_neo")
+    return is_ours and config.activation_function in ("gelu_new", "gelu_pytorch_tanh", "gelu_fast")
 
 
 def build_decoder(
@@ -27,19 +29,11 @@ def build_decoder(
     reader = _Reader(config, open_weights(), device, packed)
     final_norm = reader.norm("transformer.ln_f")
     positions, tokens = reader.copy("transformer.wpe.weight"), reader.copy("transformer.wte.weight")
-    output = tokens if config.tie_word_embeddings else reader.copy("lm_head.weight")
+    # Whatever the config says about tying, transformers has already decided what the output layer holds.
+    output = tokens if reader.is_tied else reader.copy("lm_head.weight")
     del reader
-    head = CentredHead(output, packed=packed)
+    head = CentredHead(output, None, packed=packed)
     return Decoder(tokens, positions, blocks, config.num_attention_heads, final_norm, head)
-
-
-def undertrained_distances(output: Tensor) -> tuple[float, ...]:
-    """Give each output embedding's cosine distance from the mean of the never-trained ones.
-
-    The indicator is Land and Bartolo's ("Fishing for Magikarp", arXiv 2405.05417).
-    """
-    unused = output[_NEVER_TRAINED].mean(dim=0)
-    return tuple((1 - output @ unused / (output.norm(dim=1) * unused.norm())).tolist())
 
 
 class _Reader:
@@ -53,6 +47,10 @@ class _Reader:
         self._device = device
         self._packed = packed
         self._neo = config.model_type == "gpt_neo"
+
+    @property
+    def is_tied(self) -> bool:
+        return self._weights["lm_head.weight"].data_ptr() == self._weights["transformer.wte.weight"].data_ptr()
 
     def copy(self, name: str) -> Tensor:
         return self._weights[name].to(self._device, copy=True)

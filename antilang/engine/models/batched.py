@@ -1,0 +1,161 @@
+"""Any family, on transformers' own layers, with our batching, caches and linear layers.
+
+A step's tokens go through the model as one flat row. Only attention must tell the sequences apart, and transformers
+lets us supply that.
+"""
+
+from collections.abc import Sequence
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any, cast
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from transformers import AttentionInterface, PreTrainedModel
+
+from antilang.engine.linear import Linear
+from antilang.engine.models.head import CentredHead
+from antilang.engine.models.interface import Context
+from antilang.engine.models.steps import chunk_mask, flatten
+from antilang.logits import Logits
+
+_ATTENTION = "antilang"
+
+_HARMLESS_OPTIONS = frozenset({"dropout", "position_ids", "cache_position", "use_cache", "is_causal", "logits_to_keep"})
+
+
+class UnsupportedError(Exception):
+    """The model has a feature that this path does not handle."""
+
+
+@dataclass(slots=True)
+class _Step:
+    contexts: Sequence[Context]
+    windows: list[int | None] = field(default_factory=list)
+    """One for each attention layer that has run."""
+    bytes_per_token: int = 0
+
+
+_step: ContextVar[_Step] = ContextVar("step")
+
+
+class BatchedTransformer:
+    """It takes the model over, and changes it in place."""
+
+    def __init__(self, model: PreTrainedModel, context_length: int, *, packed: bool) -> None:
+        self._model: Any = model
+        self._head = CentredHead.of(model, packed=packed)
+        if self._head:
+            self._model.set_output_embeddings(nn.Identity())
+        for module in list(model.modules()):
+            for name, child in module.named_children():
+                if type(child) is nn.Linear:
+                    setattr(module, name, _OurLinear(child, packed=packed))
+        model.set_attn_implementation(_ATTENTION)
+        first = _Step([Context([0], 1, end=1, wanted=1)])
+        self._run(first)
+        _require_known_attention(model, first.windows, context_length)
+        self.cache_bytes_per_token = first.bytes_per_token
+
+    def forward(self, contexts: Sequence[Context]) -> Logits:
+        return self._run(_Step(contexts))
+
+    @torch.inference_mode()
+    def _run(self, step: _Step) -> Logits:
+        ids, positions, wanted = flatten(step.contexts)
+        device = self._model.get_input_embeddings().weight.device
+        inputs = {
+            "input_ids": torch.tensor([ids], device=device),
+            "position_ids": torch.tensor([positions], device=device),
+        }
+        token = _step.set(step)
+        try:
+            if self._head:
+                return self._head(self._model.base_model(**inputs, use_cache=False)[0][0, wanted], step.contexts)
+            keep = torch.tensor(wanted or [0], device=device)
+            logits: Logits = self._model(**inputs, use_cache=False, logits_to_keep=keep).logits[0].cpu().numpy()
+            return logits[: len(wanted)]
+        finally:
+            _step.reset(token)
+
+
+class _OurLinear(nn.Module):
+    def __init__(self, layer: nn.Linear, *, packed: bool) -> None:
+        super().__init__()
+        self._linear = Linear(layer.weight, layer.bias, packed=packed)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self._linear(x.reshape(-1, x.shape[-1])).view(*x.shape[:-1], -1)
+
+
+def _attend(
+    _module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor | None,
+    scaling: float | None = None,
+    sliding_window: int | None = None,
+    softcap: float | None = None,
+    **options: object,
+) -> tuple[Tensor, None]:
+    """Let each sequence attend over its own cache. The tensors are (1, head, token, channel)."""
+    unknown = [
+        name for name in options.keys() - _HARMLESS_OPTIONS if options[name] is not None and options[name] is not False
+    ]
+    if unknown or attention_mask is not None:
+        raise UnsupportedError(f"its attention uses {', '.join(unknown) or 'a mask of its own'}")
+    step = _step.get()
+    layer, scale = len(step.windows), query.shape[-1] ** -0.5 if scaling is None else scaling
+    step.windows.append(sliding_window)
+    step.bytes_per_token += key[:, :, 0].nbytes + value[:, :, 0].nbytes
+
+    outputs, at = [], 0
+    for context in step.contexts:
+        context.cache = cache = cast("list[tuple[Tensor, Tensor]]", context.cache or [])
+        if len(cache) == layer:
+            cache.append((_new_cache(key, context.capacity), _new_cache(value, context.capacity)))
+        own = slice(at, at := at + context.end - context.start)
+        first = max(0, context.start + 1 - sliding_window) if sliding_window else 0
+        for stored, fresh in zip(cache[layer], (key, value), strict=True):
+            stored[:, :, context.start : context.end] = fresh[:, :, own]
+        keys, values = (stored[:, :, first : context.end] for stored in cache[layer])
+        mask = chunk_mask(context, first, sliding_window, query.device) if context.end - context.start > 1 else None
+        outputs.append(_attention(query[:, :, own], keys, values, mask, scale, softcap))
+    return torch.cat(outputs, dim=2).transpose(1, 2).contiguous(), None
+
+
+AttentionInterface.register(_ATTENTION, _attend)
+
+
+def _new_cache(like: Tensor, capacity: int) -> Tensor:
+    return like.new_empty(1, like.shape[1], capacity, like.shape[3])
+
+
+def _attention(
+    query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, scale: float, softcap: float | None
+) -> Tensor:
+    if softcap is None:
+        return functional.scaled_dot_product_attention(query, keys, values, mask, scale=scale, enable_gqa=True)
+    # Several query heads share each key head, so they get an axis of their own.
+    scores = torch.unflatten(query, 1, (keys.shape[1], -1)) @ keys.unsqueeze(2).mT * scale
+    scores = torch.tanh(scores / softcap) * softcap
+    if mask is not None:
+        scores = scores.masked_fill(~mask, -torch.inf)
+    return (scores.softmax(dim=-1) @ values.unsqueeze(2)).flatten(1, 2)
+
+
+def _require_known_attention(model: PreTrainedModel, windows: list[int | None], context_length: int) -> None:
+    """Refuse what only a long text would show: a window or chunk that the config has, but attention was not told of."""
+    config = model.config.get_text_config()
+    if len(windows) != config.num_hidden_layers:
+        raise UnsupportedError("not all of its layers use an attention that can be replaced")
+    window = getattr(config, "sliding_window", None) or context_length
+    kinds = getattr(config, "layer_types", None) or ["sliding_attention"] * len(windows)
+    for kind, told in zip(kinds, windows, strict=True):
+        if kind not in ("full_attention", "sliding_attention"):
+            raise UnsupportedError(f"it has layers of {kind}")
+        expected = window if kind == "sliding_attention" else context_length
+        if min(told or context_length, context_length) != min(expected, context_length):
+            raise UnsupportedError("its sliding window is applied only through a mask")
