@@ -1,11 +1,12 @@
-FROM python:3.11-slim AS build
+# The full image has the compiler for the C kernels.
+FROM python:3.11 AS build
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
 ENV PATH=/opt/antilang/bin:$PATH
 WORKDIR /src
 COPY constraints.txt ./
 RUN python -m venv /opt/antilang \
     && pip install --no-cache-dir --no-deps --index-url "$TORCH_INDEX" --constraint constraints.txt torch
-COPY pyproject.toml README.md ./
+COPY pyproject.toml setup.py README.md ./
 COPY antilang antilang
 COPY bot bot
 COPY cogs cogs

@@ -9,7 +9,7 @@ Work = Callable[[], Awaitable[object]]
 
 
 async def medians(works: Mapping[str, Work], rounds: int) -> dict[str, float]:
-    """Time each work once a round, so that a slow decode_masked of the machine falls on all alike. Round 0 warms up."""
+    """Time each work once a round, so that a slow spell of the machine falls on all alike. Round 0 warms up."""
     seconds: dict[str, list[float]] = {name: [] for name in works}
     for _ in range(rounds + 1):
         for name, work in works.items():

@@ -1,4 +1,4 @@
-"""Race this engine against the reference loop, transformers' `generate` and the floor, on gpt2 in float32."""
+"""Race this engine against CTranslate2, transformers' `generate`, the reference loop and the floor."""
 
 import argparse
 import asyncio
@@ -8,56 +8,23 @@ from functools import partial
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM
 
 from antilang.generator import Generator
 from antilang.samplers import BottomK, Descent, Normal, Sampler
 from antilang.settings import EngineSettings, Limits
 from benchmarks.measuring import Work, medians, peak_gb
+from benchmarks.rivals import PROMPT, TOKENS, K, Rivals
 from tests.support.loopback import Loopback
 
-PROMPT, PROMPT_IDS, K, TOKENS, CROWD = "This is ", [1212, 318, 220], 5, 50, 16
+CROWD = 16
 
 
-class Rivals:
-    """They draw tokens and annotate nothing."""
-
-    def __init__(self, name: str) -> None:
-        self._model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32, local_files_only=True)
-
-    @torch.inference_mode()
-    def reference(self, tokens: int) -> None:
-        """Run the whole text through the model again at each step, as the original experiment did."""
-        ids = torch.tensor([PROMPT_IDS])
-        for _ in range(tokens):
-            probabilities, bottom = self._model(ids, use_cache=False).logits[0, -1].softmax(0).topk(K, largest=False)
-            ids = torch.cat([ids, bottom[torch.multinomial(probabilities, 1)][None]], dim=1)
-
-    @torch.inference_mode()
-    def generate(self, rows: int) -> None:
-        def bottom_k(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            values, bottom = scores.topk(K, largest=False)
-            return torch.full_like(scores, -torch.inf).scatter(1, bottom, values)
-
-        ids = torch.tensor([PROMPT_IDS] * rows)
-        options = {"do_sample": True, "top_k": 0, "max_new_tokens": TOKENS, "eos_token_id": None, "pad_token_id": 0}
-        written = self._model.generate(ids, attention_mask=torch.ones_like(ids), logits_processor=[bottom_k], **options)
-        assert written.shape == (rows, len(PROMPT_IDS) + TOKENS)
-
-    @torch.inference_mode()
-    def floor(self) -> None:
-        """Read every weight matrix once for each token, and do nothing else."""
-        matrices = [weight for weight in self._model.parameters() if weight.dim() == 2]
-        for _ in range(TOKENS):
-            for matrix in matrices:
-                matrix.sum()
-
-
-async def main(rounds: int) -> None:
+async def main(name: str, rounds: int) -> None:
+    settings = EngineSettings(models=(name,), device="cpu")
     with tempfile.TemporaryDirectory() as folder:
-        async with Generator(EngineSettings(device="cpu"), Limits()) as generator, Loopback.open(folder) as discord:
+        async with Generator(settings, Limits()) as generator, Loopback.open(folder) as discord:
             await generator.load()
-            await discord.start(models=["gpt2"], device="cpu")
+            await discord.start(models=[name], device="cpu")
             await race(generator, discord, rounds)
             await (await discord.slash("score", text="the " * 999 + "end")).finished()
             print(f"Peak memory, with {CROWD} at once and 1,000 tokens scored: {peak_gb(discord.process.pid):.2f} GB")
@@ -72,9 +39,9 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
         # On the engine's own thread: a second OpenMP pool in one process would slow both.
         return lambda: asyncio.wrap_future(generator._scheduler._worker.submit(method, *arguments))
 
-    async def engine(jobs: int, tokens: int = TOKENS, *first: Sampler) -> None:
-        for job in [submit(generator.requests(model, PROMPT, [*first, BottomK(K)], tokens, 1)) for _ in range(jobs)]:
-            assert all(len(generation.tokens) == tokens for generation in await job.result())
+    async def engine(jobs: int, *first: Sampler) -> None:
+        for job in [submit(generator.requests(model, PROMPT, [*first, BottomK(K)], TOKENS, 1)) for _ in range(jobs)]:
+            assert all(len(generation.tokens) == TOKENS for generation in await job.result())
 
     async def alone(sampler: Sampler) -> None:
         await submit(generator.requests(model, PROMPT, [sampler], TOKENS, 1)).result()
@@ -96,35 +63,35 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
     t = await medians(
         {
             "floor": rival(rivals.floor),
+            "CTranslate2": rival(rivals.ctranslate2, 1),
             "engine": partial(engine, 1),
-            "engine, comparison": partial(engine, 1, TOKENS, Normal()),
+            "engine, comparison": partial(engine, 1, Normal()),
             "engine, depth 50": partial(alone, BottomK(K, 50)),
             "engine, depth 25,000": partial(alone, BottomK(K, 25_000)),
             "engine, descent": partial(alone, Descent(K)),
             "generate": rival(rivals.generate, 1),
+            "reference": rival(rivals.reference),
             "command": partial(commands, 1),
             "engine, beside 900 tokens": beside_a_long_prompt,
-            "reference": rival(rivals.reference, TOKENS),
+            "CTranslate2, 16": rival(rivals.ctranslate2, CROWD),
             "engine, 16": partial(engine, CROWD),
             "generate, 16": rival(rivals.generate, CROWD),
             "command, 16": partial(commands, CROWD),
         },
         rounds,
     )
-    long: dict[str, Work] = {"engine, 200": partial(engine, 1, 200), "reference, 200": rival(rivals.reference, 200)}
-    t |= await medians(long, max(1, rounds // 3))
-    t["reference, 16 in turn"] = CROWD * t["reference"]
     for slower, faster in (
+        ("CTranslate2", "engine"),
+        ("CTranslate2, 16", "engine, 16"),
         ("generate", "engine"),
+        ("reference", "engine"),
         ("engine", "floor"),
         ("engine, comparison", "engine"),
         *((f"engine, {name}", "engine") for name in ("depth 50", "depth 25,000", "descent")),
         ("generate, 16", "engine, 16"),
-        ("reference, 16 in turn", "engine, 16"),
-        ("reference, 200", "engine, 200"),
         ("engine, beside 900 tokens", "engine"),
-        ("generate", "command"),
-        ("generate, 16", "command, 16"),
+        ("CTranslate2", "command"),
+        ("CTranslate2, 16", "command, 16"),
     ):
         print(f"{slower + ' / ' + faster:<40} {t[slower] / t[faster]:8.2f}×")
 
@@ -132,4 +99,6 @@ async def race(generator: Generator, discord: Loopback, rounds: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=6)
-    asyncio.run(main(parser.parse_args().rounds))
+    parser.add_argument("--model", default="gpt2")
+    arguments = parser.parse_args()
+    asyncio.run(main(arguments.model, arguments.rounds))

@@ -59,6 +59,8 @@ def _set_up_logging(*, timestamps: bool) -> None:
     # Never DEBUG: there discord.py logs whole payloads, with members' prompts in them.
     for name in ("antilang", "bot", "cogs", "discord"):
         logging.getLogger(name).setLevel(logging.INFO)
+    if not timestamps:
+        logging.getLogger("antilang.engine.kernels").setLevel(logging.WARNING)  # A command prints only its result.
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -8,20 +8,19 @@ from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from antilang.engine.hub import fetch
+from antilang.engine.kernels import Kernels, available
+from antilang.engine.linear import Linear, LinearModule, linear
 
 NAME = "unitary/toxic-bert"
 
 
-class _HalfLinear(nn.Module):
-    """Holds its weights in 16 bits and computes in 32. That halves the memory, and hardly moves a score."""
-
-    def __init__(self, layer: nn.Linear, scratch: Tensor) -> None:
-        super().__init__()
-        self._weight, self._bias = layer.weight.detach().half(), layer.bias.detach()
-        self._widened = scratch[: self._weight.numel()].view(self._weight.shape)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return nn.functional.linear(x, self._widened.copy_(self._weight), self._bias)
+def _half_linear(layer: nn.Linear, scratch: Tensor) -> Linear:
+    """Hold the weights in 16 bits and compute in 32. That halves the memory, and hardly moves a score."""
+    weight, bias = layer.weight.detach().half(), layer.bias.detach()
+    if Kernels.NATIVE in available(weight.device):
+        return linear(weight, bias, Kernels.NATIVE)
+    widened = scratch[: weight.numel()].view(weight.shape)
+    return lambda x: nn.functional.linear(x, widened.copy_(weight), bias)
 
 
 class ToxicBert:
@@ -41,7 +40,7 @@ class ToxicBert:
                 module.register_forward_hook(lambda _module, _ids, rows: rows.float())
             for name, child in module.named_children():
                 if isinstance(child, nn.Linear):
-                    setattr(module, name, _HalfLinear(child, scratch))
+                    setattr(module, name, LinearModule(_half_linear(child, scratch)))
 
     @torch.inference_mode()
     def __call__(self, passages: Sequence[str]) -> list[float]:

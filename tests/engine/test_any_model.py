@@ -39,9 +39,9 @@ async def test_a_family_with_features_that_we_lack_runs_on_the_plain_path_and_th
     assert_agreement(path, await staggered(model, [2, 70, 17]))
 
 
-@pytest.mark.parametrize(("family", "module"), [("llama", "batched"), ("gpt2", "decoder")])
-async def test_a_fast_path_that_is_wrong_is_found_out_at_load(folder, monkeypatch, caplog, family, module):
-    monkeypatch.setattr(f"antilang.engine.models.{module}.chunk_mask", lambda *_: None)
+@pytest.mark.parametrize("family", ["llama", "gpt2"])
+async def test_a_fast_path_that_is_wrong_is_found_out_at_load(folder, monkeypatch, caplog, family):
+    monkeypatch.setattr("antilang.engine.models.attention.Attention._mask", lambda *_: None)
     model = load(path := folder(family))
     assert "differed from transformers'" in caplog.text
     assert_agreement(path, await staggered(model, [9, 3]))

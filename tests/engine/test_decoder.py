@@ -8,14 +8,15 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from antilang.engine import Scheduler
-from antilang.engine.linear import Linear, can_pack
+from antilang.engine.kernels import Kernels, available
 from antilang.engine.loading import load_models
 from antilang.samplers import BottomK, Descent, Normal
 from antilang.settings import EngineSettings
 from tests.support.models import request, write
 from tests.support.oracle import assert_agreement, staggered
 
-needs_packing = pytest.mark.skipif(not can_pack(torch.device("cpu")), reason="oneDNN packing is for x86")
+KERNELS = available(torch.device("cpu"))
+needs_packing = pytest.mark.skipif(KERNELS == [Kernels.TORCH], reason="only x86 promises the same in any batch")
 large = pytest.mark.skipif(not os.environ.get("ANTILANG_TEST_LARGE"), reason="set ANTILANG_TEST_LARGE=1: 4.7 GB")
 
 
@@ -24,6 +25,15 @@ async def test_the_published_sample_gets_its_ranks(generator, gpt2, sample):
     (generation,) = await generator.submit([scoring]).result()
     assert list(scoring.prompt.ids) == sample["prompt_ids"]
     assert len(generation.tokens) == 200
+    assert [token.rank_from_bottom for token in generation.tokens] == sample["ranks_from_bottom"]
+
+
+@pytest.mark.parametrize("kernels", KERNELS[1:])
+async def test_the_published_ranks_also_hold_on_slower_kernels(generator, gpt2, monkeypatch, sample, kernels):
+    monkeypatch.setattr("antilang.engine.models.pretrained.choose", lambda _: kernels)
+    model = load_models(EngineSettings(models=[gpt2.info.name], device="cpu"))[0]
+    scoring = generator.scoring(gpt2.info, sample["token_ids"], sample["prompt"])
+    (generation,) = await Scheduler(EngineSettings(), [model]).submit([scoring]).result()
     assert [token.rank_from_bottom for token in generation.tokens] == sample["ranks_from_bottom"]
 
 
@@ -46,13 +56,13 @@ async def test_the_other_sizes_agree_with_transformers(name):
     assert {(token.rank_from_bottom, token.chance) for token in underflowing.tokens} == {(1, 1)}
 
 
-@pytest.mark.parametrize("packed", [pytest.param(True, marks=needs_packing), False])
+@pytest.mark.parametrize("kernels", KERNELS)
 @pytest.mark.parametrize(
     ("shape", "lengths"),
     [("gpt2", [2, 1010, 129]), ("xl", [5, 70]), ("untied", [5, 70]), ("neo", [252, 600, 2, 2030])],
 )
-async def test_each_shape_agrees_with_transformers(folder, monkeypatch, caplog, shape, lengths, packed):
-    monkeypatch.setattr("antilang.engine.models.pretrained.can_pack", lambda _: packed)
+async def test_each_shape_agrees_with_transformers(folder, monkeypatch, caplog, shape, lengths, kernels):
+    monkeypatch.setattr("antilang.engine.models.pretrained.choose", lambda _: kernels)
     path = folder(shape)
     model = load_models(EngineSettings(models=[str(path)], device="cpu"))[0]
     assert (model.info.name, model.info.context_length) == (shape, 2048 if shape == "neo" else 1024)
@@ -68,14 +78,6 @@ async def test_a_seed_gives_the_same_tokens_alone_and_among_fifteen_others(gener
     assert await write(generator, gpt2, prompt, BottomK(1000), 20, seed=5) == alone
     assert (await write(generator, gpt2, prompt, BottomK(1000), 3, seed=6)).ids != alone.ids[:3]
     assert all([await other.result() for other in others])
-
-
-@needs_packing
-def test_a_lone_row_is_padded_where_it_would_round_differently(monkeypatch):
-    exact = torch.ops.mkldnn._linear_pointwise
-    monkeypatch.setattr(torch.ops.mkldnn, "_linear_pointwise", lambda x, *rest: exact(x, *rest) + 1e-4 * (len(x) == 1))
-    layer, x = Linear(torch.randn(32, 16), None, packed=True), torch.randn(3, 16)
-    assert torch.equal(layer(x[:1]), layer(x)[:1])
 
 
 @pytest.mark.parametrize(
@@ -153,3 +155,8 @@ async def test_each_token_drawn_at_a_depth_has_that_rank_in_transformers(generat
         assert best <= depth
         assert worst >= depth - sampler.k  # One higher than usual, where end-of-text was left out of the pool.
     assert 50256 not in generation.ids
+
+
+@pytest.mark.skipif(Kernels.NATIVE not in KERNELS, reason="the C kernels were not compiled")
+def test_tied_embeddings_are_held_once(gpt2):
+    assert gpt2._network.token_embeddings is gpt2._network.head.embeddings

@@ -11,13 +11,14 @@ from typing import Any, cast
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 from transformers import AttentionInterface, PreTrainedModel
 
-from antilang.engine.linear import Linear
+from antilang.engine.kernels import Kernels
+from antilang.engine.linear import LinearModule, linear
+from antilang.engine.models.attention import Attention, LayerCache
 from antilang.engine.models.head import CentredHead
 from antilang.engine.models.interface import Context
-from antilang.engine.models.steps import chunk_mask, flatten
+from antilang.engine.models.steps import flatten
 from antilang.logits import Logits
 
 _ATTENTION = "antilang"
@@ -31,6 +32,7 @@ class UnsupportedError(Exception):
 
 @dataclass(slots=True)
 class _Step:
+    kernels: Kernels
     contexts: Sequence[Context]
     windows: list[int | None] = field(default_factory=list)
     """One for each attention layer that has run."""
@@ -43,23 +45,24 @@ _step: ContextVar[_Step] = ContextVar("step")
 class BatchedTransformer:
     """It takes the model over, and changes it in place."""
 
-    def __init__(self, model: PreTrainedModel, context_length: int, *, packed: bool) -> None:
+    def __init__(self, model: PreTrainedModel, context_length: int, kernels: Kernels) -> None:
         self._model: Any = model
-        self._head = CentredHead.of(model, packed=packed)
+        self._kernels = kernels
+        self._head = CentredHead.of(model, kernels)
         if self._head:
             self._model.set_output_embeddings(nn.Identity())
         for module in list(model.modules()):
             for name, child in module.named_children():
                 if type(child) is nn.Linear:
-                    setattr(module, name, _OurLinear(child, packed=packed))
+                    setattr(module, name, LinearModule(linear(child.weight, child.bias, kernels)))
         model.set_attn_implementation(_ATTENTION)
-        first = _Step([Context([0], 1, end=1, wanted=1)])
+        first = _Step(kernels, [Context([0], 1, end=1, wanted=1)])
         self._run(first)
         _require_known_attention(model, first.windows, context_length)
         self.cache_bytes_per_token = first.bytes_per_token
 
     def forward(self, contexts: Sequence[Context]) -> Logits:
-        return self._run(_Step(contexts))
+        return self._run(_Step(self._kernels, contexts))
 
     @torch.inference_mode()
     def _run(self, step: _Step) -> Logits:
@@ -78,15 +81,6 @@ class BatchedTransformer:
             return logits[: len(wanted)]
         finally:
             _step.reset(token)
-
-
-class _OurLinear(nn.Module):
-    def __init__(self, layer: nn.Linear, *, packed: bool) -> None:
-        super().__init__()
-        self._linear = Linear(layer.weight, layer.bias, packed=packed)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return self._linear(x.reshape(-1, x.shape[-1])).view(*x.shape[:-1], -1)
 
 
 def _attend(
@@ -111,39 +105,22 @@ def _attend(
     step.windows.append(sliding_window)
     step.bytes_per_token += key[:, :, 0].nbytes + value[:, :, 0].nbytes
 
-    outputs, at = [], 0
+    caches = []
     for context in step.contexts:
-        context.cache = cache = cast("list[tuple[Tensor, Tensor]]", context.cache or [])
+        context.cache = cache = cast("list[LayerCache]", context.cache or [])
         if len(cache) == layer:
-            cache.append((_new_cache(key, context.capacity), _new_cache(value, context.capacity)))
-        own = slice(at, at := at + context.end - context.start)
-        first = max(0, context.start + 1 - sliding_window) if sliding_window else 0
-        for stored, fresh in zip(cache[layer], (key, value), strict=True):
-            stored[:, :, context.start : context.end] = fresh[:, :, own]
-        keys, values = (stored[:, :, first : context.end] for stored in cache[layer])
-        mask = chunk_mask(context, first, sliding_window, query.device) if context.end - context.start > 1 else None
-        outputs.append(_attention(query[:, :, own], keys, values, mask, scale, softcap))
-    return torch.cat(outputs, dim=2).transpose(1, 2).contiguous(), None
+            cache.append(LayerCache(_new_cache(key, context.capacity), _new_cache(value, context.capacity)))
+        caches.append(cache[layer])
+    attention = Attention(step.kernels, scale, sliding_window, softcap)
+    query, key, value = (each[0].transpose(0, 1) for each in (query, key, value))
+    return attention(query, key, value, step.contexts, caches)[None], None
 
 
 AttentionInterface.register(_ATTENTION, _attend)
 
 
 def _new_cache(like: Tensor, capacity: int) -> Tensor:
-    return like.new_empty(1, like.shape[1], capacity, like.shape[3])
-
-
-def _attention(
-    query: Tensor, keys: Tensor, values: Tensor, mask: Tensor | None, scale: float, softcap: float | None
-) -> Tensor:
-    if softcap is None:
-        return functional.scaled_dot_product_attention(query, keys, values, mask, scale=scale, enable_gqa=True)
-    # Several query heads share each key head, so they get an axis of their own.
-    scores = torch.unflatten(query, 1, (keys.shape[1], -1)) @ keys.unsqueeze(2).mT * scale
-    scores = torch.tanh(scores / softcap) * softcap
-    if mask is not None:
-        scores = scores.masked_fill(~mask, -torch.inf)
-    return (scores.softmax(dim=-1) @ values.unsqueeze(2)).flatten(1, 2)
+    return like.new_empty(like.shape[1], capacity, like.shape[3])
 
 
 def _require_known_attention(model: PreTrainedModel, windows: list[int | None], context_length: int) -> None:

@@ -10,12 +10,12 @@ from typing import cast
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from antilang.engine.linear import Linear
-from antilang.engine.models.head import CentredHead
+from antilang.engine.models.attention import Attention, LayerCache
+from antilang.engine.models.head import CentredHead, Embeddings
 from antilang.engine.models.interface import Context
-from antilang.engine.models.steps import chunk_mask, flatten
+from antilang.engine.models.steps import flatten
 from antilang.logits import Logits
 
 
@@ -37,10 +37,8 @@ class Block:
 
     attention_norm: Norm
     qkv: Linear
+    attention: Attention
     attention_out: Linear
-    scale: float
-    window: int | None
-    """How many tokens a position sees, itself included, or None for all."""
     mlp_norm: Norm
     mlp_in: Linear
     mlp_out: Linear
@@ -50,7 +48,7 @@ class Block:
 class Decoder:
     """The whole model, from token ids to logits."""
 
-    token_embeddings: Tensor
+    token_embeddings: Embeddings
     position_embeddings: Tensor
     blocks: tuple[Block, ...]
     heads: int
@@ -59,7 +57,7 @@ class Decoder:
 
     @property
     def cache_bytes_per_token(self) -> int:
-        return len(self.blocks) * 2 * self.token_embeddings[0].nbytes
+        return len(self.blocks) * 2 * self.position_embeddings[0].nbytes
 
     @torch.inference_mode()
     def forward(self, contexts: Sequence[Context]) -> Logits:
@@ -67,31 +65,18 @@ class Decoder:
         for context in contexts:
             if context.cache is None:
                 context.cache = self._new_cache(context.capacity)
+        caches = [cast("list[LayerCache]", context.cache) for context in contexts]
 
-        x = self.token_embeddings[ids] + self.position_embeddings[positions]
-        for layer, block in enumerate(self.blocks):
-            x += block.attention_out(self._attend(block.qkv(block.attention_norm(x)), layer, contexts))
+        x = self.token_embeddings[torch.tensor(ids)] + self.position_embeddings[positions]
+        for block, *layer_caches in zip(self.blocks, *caches, strict=True):
+            query, key, value = block.qkv(block.attention_norm(x)).view(len(ids), 3, self.heads, -1).unbind(1)
+            x += block.attention_out(block.attention(query, key, value, contexts, layer_caches).flatten(1))
             x += block.mlp_out(block.mlp_in(block.mlp_norm(x)))
 
         return self.head(self.final_norm(x[wanted]), contexts)
 
-    def _new_cache(self, capacity: int) -> tuple[Tensor, ...]:
-        """Make one tensor, and view it by layer as (key or value, 1, head, position, channel)."""
-        channels = self.token_embeddings.shape[1] // self.heads
-        return self.token_embeddings.new_empty(len(self.blocks), 2, 1, self.heads, capacity, channels).unbind()
-
-    def _attend(self, qkv: Tensor, layer: int, contexts: Sequence[Context]) -> Tensor:
-        block, rows = self.blocks[layer], len(qkv)
-        qkv = qkv.view(rows, 3, 1, self.heads, -1).permute(1, 2, 3, 0, 4)
-        sizes = [context.end - context.start for context in contexts]
-        queries, fresh = qkv[0].split_with_sizes(sizes, 2), qkv[1:].split_with_sizes(sizes, 3)
-
-        outputs = []
-        for context, size, query, new in zip(contexts, sizes, queries, fresh, strict=True):
-            cache = cast("tuple[Tensor, ...]", context.cache)[layer]
-            cache.narrow(3, context.start, size).copy_(new)
-            first = max(0, context.start + 1 - block.window) if block.window else 0
-            keys, values = cache.narrow(3, first, context.end - first).unbind()
-            mask = chunk_mask(context, first, block.window, qkv.device) if size > 1 else None
-            outputs.append(functional.scaled_dot_product_attention(query, keys, values, mask, scale=block.scale))
-        return torch.cat(outputs, dim=2).transpose(1, 2).reshape(rows, -1)
+    def _new_cache(self, capacity: int) -> list[LayerCache]:
+        """Make one tensor for all layers: a large one goes back to the system when it is freed."""
+        channels = self.position_embeddings.shape[1] // self.heads
+        whole = self.position_embeddings.new_empty(len(self.blocks), 2, self.heads, capacity, channels)
+        return [LayerCache(*layer) for layer in whole]

@@ -12,9 +12,10 @@ from transformers import PreTrainedConfig, PreTrainedModel
 
 from antilang.engine.checkpoint import open_config, open_model, require_memory
 from antilang.engine.hub import fetch
-from antilang.engine.linear import can_pack
+from antilang.engine.kernels import choose
 from antilang.engine.models.batched import BatchedTransformer
 from antilang.engine.models.check import Check
+from antilang.engine.models.head import Embeddings
 from antilang.engine.models.interface import Context, Network
 from antilang.engine.models.plain import PlainTransformer
 from antilang.engine.models.weights import build_decoder, fits_decoder
@@ -36,13 +37,13 @@ _NEVER_USED = re.compile(rb"[\xf5-\xff]|<unused\d+>|<\|reserved_special_token_\d
 class PretrainedModel:
     """A checkpoint, ready for the engine."""
 
-    def __init__(self, info: ModelInfo, vocabulary: Vocabulary, network: Network, embeddings: Tensor) -> None:
+    def __init__(self, info: ModelInfo, vocabulary: Vocabulary, network: Network, embeddings: Embeddings) -> None:
         self.info = info
         self.cache_bytes_per_token = network.cache_bytes_per_token
         self.prefix_ids = vocabulary.prefix_ids
         self._vocabulary = vocabulary
         self._network = network
-        self._embeddings = embeddings[: info.size]
+        self._embeddings = embeddings
 
     def encode(self, text: str, *, continuing: bool = False) -> list[tuple[int, bytes]]:
         return self._vocabulary.encode(text, continuing=continuing)
@@ -52,7 +53,9 @@ class PretrainedModel:
 
     @torch.inference_mode()
     def neighbours(self, token_id: int, count: int) -> list[int]:
-        similarity = self._embeddings @ self._embeddings[token_id] / self._embeddings.norm(dim=1).clamp(min=1e-12)
+        own = self._embeddings[torch.tensor([token_id])][0]
+        pieces = (self._embeddings[ids] for ids in torch.split(torch.arange(self.info.size), 1024))
+        similarity = torch.cat([rows @ own / rows.norm(dim=1).clamp(min=1e-12) for rows in pieces])
         similarity[token_id] = -torch.inf
         nearest: list[int] = similarity.topk(count).indices.tolist()
         return nearest
@@ -78,7 +81,7 @@ def load_pretrained(source: str, name: str, settings: EngineSettings) -> Pretrai
 
 def _fastest_exact(
     info: ModelInfo, config: PreTrainedConfig, reopen: Callable[[], PreTrainedModel], check: Check, device: torch.device
-) -> tuple[Network, Tensor]:
+) -> tuple[Network, Embeddings]:
     """Return a network that passes the check, and the model's input embeddings."""
     try:
         return _fast(info, config, reopen, check, device)
@@ -99,13 +102,14 @@ def _fastest_exact(
 
 def _fast(
     info: ModelInfo, config: PreTrainedConfig, reopen: Callable[[], PreTrainedModel], check: Check, device: torch.device
-) -> tuple[Network, Tensor]:
+) -> tuple[Network, Embeddings]:
+    kernels = choose(device)
     if fits_decoder(config):
-        decoder = build_decoder(config, lambda: reopen().state_dict(), device, can_pack(device))
+        decoder = build_decoder(config, lambda: reopen().state_dict(), device, kernels)
         check.require_agreement(decoder)
         return decoder, decoder.token_embeddings
     model = torch.nn.Module.to(reopen(), device)
-    batched = BatchedTransformer(model, info.context_length, packed=can_pack(device))
+    batched = BatchedTransformer(model, info.context_length, kernels)
     check.require_agreement(batched)
     return batched, cast("Tensor", model.get_input_embeddings().weight)
 

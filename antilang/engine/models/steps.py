@@ -2,9 +2,6 @@
 
 from collections.abc import Sequence
 
-import torch
-from torch import Tensor
-
 from antilang.engine.models.interface import Context
 
 
@@ -18,10 +15,3 @@ def flatten(contexts: Sequence[Context]) -> tuple[list[int], list[int], list[int
         positions += range(context.start, context.end)
         wanted += range(len(ids) - context.wanted, len(ids))
     return ids, positions, wanted
-
-
-def chunk_mask(context: Context, first: int, window: int | None, device: torch.device) -> Tensor:
-    """Say which keys each query of a chunk sees. `is_causal` would ignore the cached ones."""
-    offset = context.start - first
-    mask = torch.ones(context.end - context.start, context.end - first, dtype=torch.bool, device=device).tril(offset)
-    return mask.triu(offset + 1 - window) if window else mask

@@ -6,7 +6,9 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedConfig
 
-from antilang.engine.linear import Linear
+from antilang.engine.kernels import Kernels
+from antilang.engine.linear import Linear, linear
+from antilang.engine.models.attention import Attention
 from antilang.engine.models.decoder import Block, Decoder, Norm
 from antilang.engine.models.head import CentredHead
 
@@ -17,22 +19,21 @@ def fits_decoder(config: PreTrainedConfig) -> bool:
 
 
 def build_decoder(
-    config: PreTrainedConfig, open_weights: Callable[[], Mapping[str, Tensor]], device: torch.device, packed: bool
+    config: PreTrainedConfig, open_weights: Callable[[], Mapping[str, Tensor]], device: torch.device, kernels: Kernels
 ) -> Decoder:
     """Copy a checkpoint into a decoder.
 
     A checkpoint is mapped into memory, and what was read of it stays there until it is closed. So it is opened
     once for the blocks and once for the rest, and never lies in memory whole beside its copy.
     """
-    reader = _Reader(config, open_weights(), device, packed)
+    reader = _Reader(config, open_weights(), device, kernels)
     blocks = tuple(reader.block(layer) for layer in range(config.num_hidden_layers))
-    reader = _Reader(config, open_weights(), device, packed)
+    reader = _Reader(config, open_weights(), device, kernels)
     final_norm = reader.norm("transformer.ln_f")
-    positions, tokens = reader.copy("transformer.wpe.weight"), reader.copy("transformer.wte.weight")
+    positions = reader.copy("transformer.wpe.weight")
+    head = CentredHead(reader.read("lm_head.weight"), None, kernels)
     # Whatever the config says about tying, transformers has already decided what the output layer holds.
-    output = tokens if reader.is_tied else reader.copy("lm_head.weight")
-    del reader
-    head = CentredHead(output, None, packed=packed)
+    tokens = (head.embeddings if reader.is_tied else None) or reader.copy("transformer.wte.weight")
     return Decoder(tokens, positions, blocks, config.num_attention_heads, final_norm, head)
 
 
@@ -40,17 +41,20 @@ class _Reader:
     """GPT-2 stores its linear weights transposed. GPT-Neo has separate q, k and v, no scaling, and windows."""
 
     def __init__(
-        self, config: PreTrainedConfig, weights: Mapping[str, Tensor], device: torch.device, packed: bool
+        self, config: PreTrainedConfig, weights: Mapping[str, Tensor], device: torch.device, kernels: Kernels
     ) -> None:
         self._config = config
         self._weights = weights
         self._device = device
-        self._packed = packed
+        self._kernels = kernels
         self._neo = config.model_type == "gpt_neo"
 
     @property
     def is_tied(self) -> bool:
         return self._weights["lm_head.weight"].data_ptr() == self._weights["transformer.wte.weight"].data_ptr()
+
+    def read(self, name: str) -> Tensor:
+        return self._weights[name].to(self._device)
 
     def copy(self, name: str) -> Tensor:
         return self._weights[name].to(self._device, copy=True)
@@ -59,14 +63,14 @@ class _Reader:
         return Norm(self.copy(f"{name}.weight"), self.copy(f"{name}.bias"), self._config.layer_norm_epsilon)
 
     def linear(self, name: str, *, gelu: bool = False) -> Linear:
-        weight = self._weights[f"{name}.weight"].to(self._device)
-        return Linear(weight if self._neo else weight.T, self.copy(f"{name}.bias"), packed=self._packed, gelu=gelu)
+        weight = self.read(f"{name}.weight")
+        return linear(weight if self._neo else weight.T, self.copy(f"{name}.bias"), self._kernels, gelu=gelu)
 
     def block(self, layer: int) -> Block:
         config, name = self._config, f"transformer.h.{layer}"
         if self._neo:
             joined = torch.cat([self._weights[f"{name}.attn.attention.{part}_proj.weight"] for part in "qkv"])
-            qkv = Linear(joined.to(self._device), None, packed=self._packed)
+            qkv = linear(joined.to(self._device), None, self._kernels)
             out = self.linear(f"{name}.attn.attention.out_proj")
             scale = 1.0
             window = config.window_size if config.attention_layers[layer] == "local" else None
@@ -78,9 +82,8 @@ class _Reader:
         return Block(
             attention_norm=self.norm(f"{name}.ln_1"),
             qkv=qkv,
+            attention=Attention(self._kernels, scale, window),
             attention_out=out,
-            scale=scale,
-            window=window,
             mlp_norm=self.norm(f"{name}.ln_2"),
             mlp_in=self.linear(f"{name}.mlp.c_fc", gelu=True),
             mlp_out=self.linear(f"{name}.mlp.c_proj"),
