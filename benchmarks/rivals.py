@@ -1,9 +1,10 @@
 """What the engine is raced against. They draw tokens and annotate nothing."""
 
-import tempfile
+import os
+import subprocess
+import sys
 from typing import Any
 
-import ctranslate2
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -16,16 +17,20 @@ class Rivals:
     def __init__(self, name: str) -> None:
         self._model: Any = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32, local_files_only=True)
         tokenizer: Any = AutoTokenizer.from_pretrained(name, local_files_only=True)
-        self._ids, self._pieces = tokenizer.encode(PROMPT), tokenizer.tokenize(PROMPT)
-        with tempfile.TemporaryDirectory() as folder:
-            ctranslate2.converters.TransformersConverter(name).convert(folder, quantization="float32", force=True)
-            self._peer = ctranslate2.Generator(folder, compute_type="float32", intra_threads=torch.get_num_threads())
+        self._ids = tokenizer.encode(PROMPT)
+        self._peer = subprocess.Popen(
+            [sys.executable, "-m", "benchmarks.peer", name, PROMPT, str(TOKENS), str(torch.get_num_threads())],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+            env={key: value for key, value in os.environ.items() if key != "GOMP_SPINCOUNT"},
+        )
 
     def ctranslate2(self, rows: int) -> None:
-        """Greedy, which is its fastest."""
-        options = {"max_length": TOKENS, "min_length": TOKENS, "include_prompt_in_result": False}
-        for written in self._peer.generate_batch([self._pieces] * rows, **options):
-            assert len(written.sequences_ids[0]) == TOKENS
+        assert self._peer.stdin
+        assert self._peer.stdout
+        print(rows, file=self._peer.stdin, flush=True)
+        assert int(self._peer.stdout.readline()) == TOKENS
 
     @torch.inference_mode()
     def reference(self) -> None:

@@ -172,7 +172,8 @@ static PyObject *attend(PyObject *module, PyObject *arguments) {
         for (long head = 0; head < heads; head++) {
             const long cached = (head / group * keys->shape[1] + first) * channels;
             attend_head((float *)query->buf + head * channels, (float *)keys->buf + cached,
-                        (float *)values->buf + cached, (float *)out->buf + head * channels, end - first, channels, scale);
+                        (float *)values->buf + cached, (float *)out->buf + head * channels, end - first, channels,
+                        scale);
         }
         Py_END_ALLOW_THREADS
     }
