@@ -20,8 +20,9 @@ demo: $(VENV)/.installed
 playground: $(VENV)/.installed-playground
 	@$(BIN)/python -m bot.playground
 
+# Two processes of one thread each finish much sooner than one of two.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check

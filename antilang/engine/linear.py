@@ -1,7 +1,9 @@
 """A linear layer, in the form that the chosen kernels read fastest. The arithmetic is always float32."""
 
 import math
+import mmap
 from collections.abc import Callable
+from contextlib import suppress
 from typing import cast
 
 import numpy as np
@@ -15,9 +17,8 @@ from antilang.engine.kernels import Kernels
 Linear = Callable[[Tensor], Tensor]
 """From (rows, inputs) to (rows, outputs)."""
 
-_CACHE_LINE = 64
-_ROWS_AT_ONCE = 1024
-"""Weights are converted in pieces, so that loading needs no spare copy of a large matrix."""
+_ROWS_AT_ONCE = 256
+"""Weights are compared in pieces, so that loading needs no spare copy of a large matrix."""
 
 
 def linear(
@@ -39,9 +40,9 @@ class NativeLinear:
         self._outputs, inputs = weight.shape
         self._width = width = native.module.PANEL
         self._panels = _allocate((math.ceil(self._outputs / width), inputs, width), _narrowest_exact(weight))
-        pieces = torch.split(self._panels, _ROWS_AT_ONCE // width), torch.split(weight, _ROWS_AT_ONCE)
-        for panels, rows in zip(*pieces, strict=True):
-            panels.mT.copy_(functional.pad(rows, (0, 0, 0, -len(rows) % width)).reshape(-1, width, inputs))
+        whole, rest = divmod(self._outputs, width)
+        self._panels.mT[:whole] = weight[: whole * width].reshape(whole, width, inputs)
+        self._panels.mT[whole:, :rest] = weight[whole * width :]
         self._arrays = (
             # numpy has no bfloat16.
             (self._panels.view(torch.uint16) if self._panels.dtype is torch.bfloat16 else self._panels).numpy(),
@@ -73,16 +74,18 @@ class LinearModule(nn.Module):
 
 
 def _allocate(shape: tuple[int, ...], dtype: torch.dtype) -> Tensor:
-    """Start on a cache line, in numpy's memory: unlike torch it asks for huge pages, which are read faster."""
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.empty(size + _CACHE_LINE, np.uint8)
-    start = -memory.ctypes.data % _CACHE_LINE
-    return torch.from_numpy(memory[start : start + size]).view(dtype).view(shape)
+    """Ask for huge pages, which are read faster. On the heap, the gaps between matrices would also waste memory."""
+    memory = mmap.mmap(-1, math.prod(shape) * dtype.itemsize, flags=mmap.MAP_PRIVATE)
+    with suppress(OSError):  # Some kernels have none.
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return torch.frombuffer(memory, dtype=dtype).view(shape)
 
 
 def _narrowest_exact(weight: Tensor) -> torch.dtype:
+    if weight.dtype.itemsize == 2:
+        return weight.dtype
     for dtype in torch.bfloat16, torch.float16:
-        if all(torch.equal(rows.to(dtype).float(), rows.float()) for rows in torch.split(weight, _ROWS_AT_ONCE)):
+        if all(torch.equal(rows.to(dtype).float(), rows) for rows in torch.split(weight, _ROWS_AT_ONCE)):
             return dtype
     return torch.float32
 
