@@ -35,7 +35,7 @@ wheel-check:
 	PYTHON=$(PYTHON) .ci/wheel-check
 
 # TORCH_INDEX picks another build of torch, such as the much smaller CPU-only one.
-$(VENV)/.installed: pyproject.toml setup.py constraints.txt antilang/engine/_kernels.c
+$(VENV)/.installed: pyproject.toml setup.py constraints.txt $(wildcard antilang/engine/*.[ch])
 	@$(PYTHON) -c '$(CHECK_SUPPORTED)'
 	@echo "Installing into $(VENV). The first time takes a few minutes."
 	$(PYTHON) -m venv $(VENV)

@@ -24,7 +24,9 @@ def scale(logits: Logits, temperature: float) -> Floats:
     """Divide by the temperature, relative to the best logit so that no power of e underflows them all."""
     if temperature < _GREEDY_BELOW:
         return np.where(np.arange(len(logits)) == logits.argmax(), 0.0, -np.inf)
-    scaled: Floats = np.subtract(logits, logits.max(), dtype=np.float64) / temperature
+    scaled = logits.astype(np.float64)
+    scaled -= logits.max()
+    scaled /= temperature
     return scaled
 
 
@@ -57,3 +59,13 @@ def likeliest_unsorted(logits: Logits, k: int) -> Ids:
     kept = logits > last
     kept[np.flatnonzero(logits == last)[: k - np.count_nonzero(kept)]] = True
     return np.flatnonzero(kept)
+
+
+def likeliest_first(logits: Logits, ids: Ids) -> Ids:
+    """Sort some ids. Ties go to the lower id.
+
+    A stable sort is ten times slower than numpy's sort of integers, so each logit and id are packed into one of those.
+    """
+    bits = logits[ids].view(np.int32).astype(np.int64)
+    falling = np.where(bits < 0, bits & 0x7FFFFFFF, -bits)  # A float is a sign, and a size that sorts as an integer.
+    return np.sort(falling << 32 | ids) & 0xFFFFFFFF

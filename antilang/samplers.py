@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from antilang.errors import UserError
-from antilang.logits import Floats, Ids, Logits, highest, likeliest_unsorted, lowest, scale
+from antilang.logits import Floats, Ids, Logits, highest, likeliest_first, likeliest_unsorted, lowest, scale
 from antilang.model_info import ModelInfo
 
 Pool = tuple[Ids, Floats]
@@ -226,17 +226,19 @@ class Normal(Sampler, kind="normal"):
 
     def cut(self, logits: Logits) -> Pool:
         """Apply the temperature, keep the top k, then the smallest set that reaches top-p."""
-        ids = highest(logits, self.top_k) if self.top_k else np.arange(len(logits))
-        weights = np.exp(scale(logits[ids], self.temperature))
+        if self.top_k:
+            ids = highest(logits, self.top_k)
+            kept, chances = replace(self, top_k=0).cut(logits[ids])
+            return ids[kept], chances
+        weights = np.exp(scale(logits, self.temperature))
         if self.top_p < 1:
             total = weights.sum()
             # The tokens lighter than this sum to less than 1 - p, so they need no sorting.
-            heavy = np.flatnonzero(weights >= (1 - self.top_p) * total / len(weights))
-            heavy = heavy[np.argsort(-weights[heavy], kind="stable")]
+            heavy = likeliest_first(logits, np.flatnonzero(weights >= (1 - self.top_p) * total / len(weights)))
             kept = heavy[: np.searchsorted(np.cumsum(weights[heavy]), self.top_p * total) + 1]
         else:
             kept = np.flatnonzero(weights)
-        return ids[kept], weights[kept] / weights[kept].sum()
+        return kept, weights[kept] / weights[kept].sum()
 
     def check(self, model: ModelInfo) -> None:
         if not 0 <= self.temperature < math.inf:

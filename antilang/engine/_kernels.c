@@ -1,6 +1,6 @@
-// The two loops that a decoding step spends its time in: a few rows times a weight matrix, and one token's attention.
+// The loops of a decoding step: a few rows times a weight matrix, a layer norm, and new tokens' attention.
 //
-// Each result is one chain of float32 operations in a fixed order. So it depends neither on the other rows of the batch
+// Each result is one chain of operations in a fixed order. So it depends neither on the other rows of the batch
 // nor on the number of threads. kernels.py wraps this module, and the engine also runs without it.
 #if !defined(__x86_64__) || !defined(__linux__) || defined(__clang__)
 #error "The kernels need GCC on x86-64 Linux, where they share torch's OpenMP threads."
@@ -12,106 +12,144 @@
 #include <stdbool.h>
 #include <string.h>
 
-// Only the marked functions use these instructions, and the module refuses to load on a processor that lacks them.
-#define VECTORS __attribute__((target("avx2,fma,f16c")))
-// Called with constants, such a function compiles to a loop of its own for each of them.
-#define INLINE static inline __attribute__((always_inline)) VECTORS
+// Only the marked functions use these instructions, and they run only on a processor that has them.
+#define AVX2 __attribute__((target("avx2,fma,f16c")))
+#define AVX512 __attribute__((target("avx2,fma,f16c,avx512f")))
+// Such a function compiles anew for each caller, with its instructions and its constants.
+#define INLINE static inline __attribute__((always_inline))
 
-enum { LANES = 8, PANEL = 16, MOST_ROWS = 6, MOST_POSITIONS = 16384 };  // 6 rows of sums fill the registers.
-typedef enum { FLOAT32 = 'f', FLOAT16 = 'e', BFLOAT16 = 'H' } Format;   // By their letters in Python's buffers.
+enum { NARROW_PANEL = 16, WIDE_PANEL = 32, WIDE_TILE_ROWS = 8, CHANNEL_GROUP = 8, MOST_POSITIONS = 16384 };
+enum { CACHE_LINE = 64, JUST_AHEAD = 4096 };                            // In bytes.
+typedef enum { FLOAT32 = 'f', FLOAT16 = 'e', BFLOAT16 = 'H' } Format;  // By their letters in Python's buffers.
 
-// y = x @ (weight - centre).T + bias. The weights lie as (panel, input, 16 outputs), in the order that they are read.
+// y = x @ (weight - centre).T + bias. The weights lie as (panel, input, output), in the order that they are read.
 typedef struct {
     const float *x, *bias, *centre;
     const char *panels;
     float *y;
     long rows, inputs, outputs;
     Format format;
-    int gelu;
+    int gelu, add;   // Whether GELU follows, and whether the result is added to what y holds.
+    bool read_once;  // Whether to fetch the weights past the larger caches, which then keep everything else.
 } Product;
 
-INLINE __m256 load_weights(const char *panel, long index, Format format) {
-    if (format == FLOAT32) return _mm256_loadu_ps((const float *)panel + index);
-    __m128i narrow = _mm_loadu_si128((const __m128i *)(panel + 2 * index));
-    if (format == FLOAT16) return _mm256_cvtph_ps(narrow);
-    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_cvtepu16_epi32(narrow), 16));
+INLINE long weight_bytes(Format format) { return format == FLOAT32 ? 4 : 2; }
+
+INLINE void prefetch(const char *address, bool read_once) {
+    read_once ? __builtin_prefetch(address, 0, 0) : __builtin_prefetch(address, 0, 2);
 }
 
-// Multiply some rows by one panel. Meanwhile fetch `stride` bytes from `ahead` for each input, from four places in
-// turn: memory delivers four streams faster than one.
-INLINE void sum_tile(const Product *p, const float *x, const char *panel, const char *ahead, long stride,
-                     float tile[][PANEL], int rows, Format format, bool centred) {
-    __m256 left[MOST_ROWS] = {0}, right[MOST_ROWS] = {0};
-    const long inputs = p->inputs;
-    const float *centre = p->centre;
-    for (long i = 0; i < inputs; i++) {
-        __builtin_prefetch(ahead + ((i & 3) * (inputs >> 2) + (i >> 2)) * stride, 0, 2);
-        __m256 a = load_weights(panel, i * PANEL, format), b = load_weights(panel, i * PANEL + LANES, format);
-        if (centred) a -= centre[i], b -= centre[i];
-        for (int row = 0; row < rows; row++) {
-            __m256 input = _mm256_set1_ps(x[row * inputs + i]);
-            left[row] = _mm256_fmadd_ps(input, a, left[row]);
-            right[row] = _mm256_fmadd_ps(input, b, right[row]);
-        }
-    }
-    for (int row = 0; row < rows; row++) {
-        _mm256_storeu_ps(tile[row], left[row]);
-        _mm256_storeu_ps(tile[row] + LANES, right[row]);
-    }
+// e to the x, within a unit in the last place. Unlike expf, the compiler can run it on a whole vector.
+INLINE AVX2 float exponential(float x) {
+    x = x < -87 ? -87 : x > 88 ? 88 : x;  // Float32's range. A NaN passes through.
+    // e^x = 2^n * e^r. Adding 1.5 * 2^23 rounds n into the low bits, and ln 2 is split in two to keep r exact.
+    union { float number; unsigned bits; } power = {fmaf(x, 1.44269504f, 0x1.8p23f)};
+    const float n = power.number - 0x1.8p23f, r = fmaf(n, 1.90465430e-9f, fmaf(n, -0.693147182f, x));
+    const float tail = fmaf(fmaf(fmaf(fmaf(r, 1.f / 5040, 1.f / 720), r, 1.f / 120), r, 1.f / 24), r, 1.f / 6);
+    const float series = fmaf(fmaf(fmaf(tail, r, 1.f / 2), r, 1), r, 1);
+    power.bits = (power.bits + 127) << 23;
+    return series * power.number;
 }
 
 // The tanh form of GELU, written with one exponential.
-static float gelu(float x) { return x / (1 + expf(-1.5957691216f * (x + 0.044715f * x * x * x))); }
+INLINE AVX2 float gelu(float x) { return x / (1 + exponential(-1.5957691216f * (x + 0.044715f * x * x * x))); }
 
-INLINE void multiply_panel(const Product *p, long number, Format format, bool centred) {
-    const long bytes_per_input = PANEL * (format == FLOAT32 ? 4 : 2), bytes = p->inputs * bytes_per_input;
-    const long tiles = (p->rows + MOST_ROWS - 1) / MOST_ROWS, first = number * PANEL;
-    const long width = p->outputs - first < PANEL ? p->outputs - first : PANEL;
-    const char *panel = p->panels + number * bytes;
-    for (long t = 0; t < tiles; t++) {
-        const long start = t * p->rows / tiles, rows = (t + 1) * p->rows / tiles - start;
-        // The tiles read this panel from the cache, and each fetches its share of the next one.
-        const char *ahead = panel + bytes + t * bytes / tiles;
-        const long stride = (bytes_per_input + tiles - 1) / tiles;
-        float tile[MOST_ROWS][PANEL];
-#define CASE(n) case n: sum_tile(p, p->x + start * p->inputs, panel, ahead, stride, tile, n, format, centred); break;
-        switch (rows) { CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) }
-        for (long row = 0; row < rows; row++)
-            for (long j = 0; j < width; j++) {
-                float sum = tile[row][j] + p->bias[first + j];
-                p->y[(start + row) * p->outputs + first + j] = p->gelu ? gelu(sum) : sum;
-            }
-    }
+// Finish some of one row's sums, and put them in y.
+INLINE AVX2 void store(const Product *p, float *restrict sums, long row, long first, long width) {
+    float *y = p->y + row * p->outputs + first;
+    for (long j = 0; j < width; j++) sums[j] += p->bias[first + j];
+    if (p->gelu)
+        for (long j = 0; j < width; j++) sums[j] = gelu(sums[j]);
+    for (long j = 0, add = p->add; j < width; j++) y[j] = add ? y[j] + sums[j] : sums[j];
 }
 
-static VECTORS void multiply(const Product *p) {
-#pragma omp parallel for schedule(static)
-    for (long number = 0; number < (p->outputs + PANEL - 1) / PANEL; number++) {
-#define FORMAT(f) case f: p->centre ? multiply_panel(p, number, f, true) : multiply_panel(p, number, f, false); break;
-        switch (p->format) { FORMAT(FLOAT32) FORMAT(FLOAT16) FORMAT(BFLOAT16) }
-    }
+// MOST_ROWS is how many rows of sums stay in registers. STREAMS is from how many places weights are fetched in turn.
+// Both were tuned on AMD EPYC processors: one with AVX2 only, and one with AVX-512.
+#define NAMED(name) name##_avx2
+#define TARGET AVX2
+#define OP(name) _mm256_##name
+#define Vector __m256
+#define HalfVector __m128i
+#define LANES (NARROW_PANEL / 2)
+#define MOST_ROWS 6
+#define STREAMS 4
+#include "_product.h"
+
+#define NAMED(name) name##_avx512
+#define TARGET AVX512
+#define OP(name) _mm512_##name
+#define Vector __m512
+#define HalfVector __m256i
+#define LANES (WIDE_PANEL / 2)
+#define MOST_ROWS WIDE_TILE_ROWS
+#define STREAMS 1
+#include "_product.h"
+
+static AVX2 void normalise_row(const float *x, const float *weight, const float *bias, float *y, long width,
+                               double epsilon) {
+    double sum = 0, squares = 0;
+    for (long i = 0; i < width; i++) sum += x[i], squares += (double)x[i] * x[i];
+    const double variance = fmax(0, (squares - sum * sum / width) / width);
+    const float mean = sum / width, scale = 1 / sqrt(variance + epsilon);
+    for (long i = 0; i < width; i++) y[i] = fmaf((x[i] - mean) * scale, weight[i], bias[i]);
 }
 
 // One head's attention for one token, over `count` cached positions.
-static VECTORS void attend_head(const float *query, const float *keys, const float *values, float *restrict out,
-                                long count, long channels, float scale) {
+static AVX2 void attend_head(const float *query, const float *keys, const float *values, float *restrict out,
+                             long count, long channels, float scale) {
     float scores[count], highest = -INFINITY, total = 0;
     for (long i = 0; i < count; i++) {
         __m256 lanes = {0};
-        for (long c = 0; c < channels; c += LANES)
+        for (long c = 0; c < channels; c += CHANNEL_GROUP) {
+            __builtin_prefetch(values + i * channels + c, 0, 2);
             lanes = _mm256_fmadd_ps(_mm256_loadu_ps(query + c), _mm256_loadu_ps(keys + i * channels + c), lanes);
+        }
         __m128 halves = _mm256_castps256_ps128(lanes) + _mm256_extractf128_ps(lanes, 1);
         scores[i] = ((halves[0] + halves[1]) + (halves[2] + halves[3])) * scale;
         highest = scores[i] > highest ? scores[i] : highest;
     }
-    for (long i = 0; i < count; i++) total += scores[i] = expf(scores[i] - highest);
+    for (long i = 0; i < count; i++) scores[i] = exponential(scores[i] - highest);
+    for (long i = 0; i < count; i++) total += scores[i];
     memset(out, 0, channels * sizeof *out);
     for (long i = 0; i < count; i++) {
         __m256 share = _mm256_set1_ps(scores[i] / total);
-        for (long c = 0; c < channels; c += LANES) {
+        for (long c = 0; c < channels; c += CHANNEL_GROUP) {
             __m256 value = _mm256_loadu_ps(values + i * channels + c);
             _mm256_storeu_ps(out + c, _mm256_fmadd_ps(share, value, _mm256_loadu_ps(out + c)));
         }
+    }
+}
+
+// A new token: its row in the step, its sequence's caches, the first position that it sees, and its own.
+typedef struct {
+    Py_buffer keys, values;
+    long row, first, position;
+} Token;
+
+static float *at(const Py_buffer *array, long i, long j) {
+    return (float *)((char *)array->buf + i * array->strides[0] + j * array->strides[1]);
+}
+
+static void attend_tokens(const Py_buffer *query, const Py_buffer *key, const Py_buffer *value, const Py_buffer *out,
+                          const Token *tokens, long count, float scale) {
+    const long heads = query->shape[1], channels = query->shape[2], group = heads / key->shape[1];
+    long positions = 0;
+    for (const Token *t = tokens; t < tokens + count; t++) {
+        positions += t->position + 1 - t->first;
+        for (long head = 0; head < key->shape[1]; head++) {
+            memmove(at(&t->keys, head, t->position), at(key, t->row, head), channels * sizeof(float));
+            memmove(at(&t->values, head, t->position), at(value, t->row, head), channels * sizeof(float));
+        }
+    }
+    // For a short text or two, waking a thread would take longer than the work.
+#pragma omp parallel for schedule(static) if (positions > 128)
+    for (long task = 0; task < heads * count; task++) {
+        // By head first, so that each thread gets its share of a long text.
+        const Token *t = tokens + task % count;
+        const long head = task / count;
+        attend_head(at(query, t->row, head), at(&t->keys, head / group, t->first),
+                    at(&t->values, head / group, t->first), at(out, t->row, head), t->position + 1 - t->first,
+                    channels, scale);
     }
 }
 
@@ -119,76 +157,104 @@ static VECTORS void attend_head(const float *query, const float *keys, const flo
 
 static int take(PyObject *array, Py_buffer *view, int flags) {
     if (!array) return PyBuffer_Release(view), 1;  // Python's call to clean up, when a later argument is wrong.
-    return PyObject_GetBuffer(array, view, PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | flags) ? 0 : Py_CLEANUP_SUPPORTED;
+    return PyObject_GetBuffer(array, view, PyBUF_FORMAT | flags) ? 0 : Py_CLEANUP_SUPPORTED;
 }
-static int readable(PyObject *array, void *view) { return take(array, view, 0); }
-static int writable(PyObject *array, void *view) { return take(array, view, PyBUF_WRITABLE); }
-static bool is_float32(const Py_buffer *view, int axes) { return view->ndim == axes && !strcmp(view->format, "f"); }
+static int strided(PyObject *array, void *view) { return take(array, view, PyBUF_STRIDES); }
+static int readable(PyObject *array, void *view) { return take(array, view, PyBUF_C_CONTIGUOUS); }
+static int writable(PyObject *array, void *view) { return take(array, view, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE); }
+
+static bool is_float32(const Py_buffer *view, int axes) {
+    return view->ndim == axes && !strcmp(view->format, "f") && view->strides[axes - 1] == sizeof(float);
+}
+static bool alike(const Py_buffer *a, const Py_buffer *b, int axes) {
+    return is_float32(a, axes) && is_float32(b, axes) && !memcmp(a->shape, b->shape, axes * sizeof *a->shape);
+}
+static long widest_panel(void) { return __builtin_cpu_supports("avx512f") ? WIDE_PANEL : NARROW_PANEL; }
 
 static PyObject *finish(Py_buffer *views, int count, bool valid) {
     while (count--) PyBuffer_Release(&views[count]);
-    return valid ? Py_NewRef(Py_None) : PyErr_Format(PyExc_ValueError, "The arrays' types or shapes do not fit.");
+    if (!valid && !PyErr_Occurred()) PyErr_SetString(PyExc_ValueError, "The arrays' types or shapes do not fit.");
+    return valid ? Py_NewRef(Py_None) : NULL;
 }
 
 static PyObject *linear(PyObject *module, PyObject *arguments) {
     Py_buffer views[5], *x = views, *panels = x + 1, *bias = x + 2, *centre = x + 3, *y = x + 4;
-    int with_gelu;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&p", readable, x, readable, panels, readable, bias, readable, centre,
-                          writable, y, &with_gelu))
+    int with_gelu, add;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O&pp", readable, x, readable, panels, readable, bias, readable, centre,
+                          writable, y, &with_gelu, &add))
         return NULL;
+    const long width = panels->ndim == 3 ? panels->shape[2] : 0;
     bool valid = is_float32(x, 2) && is_float32(y, 2) && is_float32(bias, 1) && is_float32(centre, 1) &&
-                 panels->ndim == 3 && strlen(panels->format) == 1 && strchr("feH", *panels->format) &&
-                 panels->shape[0] == (y->shape[1] + PANEL - 1) / PANEL && panels->shape[1] == x->shape[1] &&
-                 panels->shape[2] == PANEL && y->shape[0] == x->shape[0] && bias->shape[0] == y->shape[1] &&
+                 (width == NARROW_PANEL || width == widest_panel()) && strlen(panels->format) == 1 &&
+                 strchr("feH", *panels->format) && panels->shape[0] == (y->shape[1] + width - 1) / width &&
+                 panels->shape[1] == x->shape[1] && y->shape[0] == x->shape[0] && bias->shape[0] == y->shape[1] &&
                  (centre->shape[0] == 0 || centre->shape[0] == x->shape[1]);
     if (valid) {
         Product product = {.x = x->buf, .bias = bias->buf, .centre = centre->len ? centre->buf : NULL,
                            .panels = panels->buf, .y = y->buf, .rows = x->shape[0], .inputs = x->shape[1],
-                           .outputs = y->shape[1], .format = *panels->format, .gelu = with_gelu};
+                           .outputs = y->shape[1], .format = *panels->format, .gelu = with_gelu, .add = add};
+        // That saves a tenth on AMD's processors with AVX-512, and is unmeasured on others.
+        product.read_once = width == WIDE_PANEL && product.rows <= WIDE_TILE_ROWS && __builtin_cpu_is("amd");
         Py_BEGIN_ALLOW_THREADS
-        multiply(&product);
+        (width == WIDE_PANEL ? multiply_avx512 : multiply_avx2)(&product);
         Py_END_ALLOW_THREADS
     }
     return finish(views, 5, valid);
 }
 
-static PyObject *attend(PyObject *module, PyObject *arguments) {
-    Py_buffer views[4], *query = views, *keys = query + 1, *values = query + 2, *out = query + 3;
-    long first, end;
-    float scale;
-    if (!PyArg_ParseTuple(arguments, "O&O&O&O&llf", readable, query, readable, keys, readable, values, writable, out,
-                          &first, &end, &scale))
+static PyObject *normalise(PyObject *module, PyObject *arguments) {
+    Py_buffer views[4], *x = views, *y = x + 1, *weight = x + 2, *bias = x + 3;
+    double epsilon;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&d", readable, x, writable, y, readable, weight, readable, bias, &epsilon))
         return NULL;
-    bool valid = is_float32(query, 2) && is_float32(out, 2) && is_float32(keys, 3) && is_float32(values, 3) &&
-                 !memcmp(query->shape, out->shape, 2 * sizeof *out->shape) &&
-                 !memcmp(keys->shape, values->shape, 3 * sizeof *keys->shape) && keys->shape[0] > 0 &&
-                 query->shape[0] % keys->shape[0] == 0 && query->shape[1] == keys->shape[2] &&
-                 query->shape[1] % LANES == 0 && 0 <= first && first < end && end <= keys->shape[1] &&
-                 end - first <= MOST_POSITIONS;
-    if (valid) {
-        const long heads = query->shape[0], channels = query->shape[1], group = heads / keys->shape[0];
-        Py_BEGIN_ALLOW_THREADS
-#pragma omp parallel for schedule(static)
-        for (long head = 0; head < heads; head++) {
-            const long cached = (head / group * keys->shape[1] + first) * channels;
-            attend_head((float *)query->buf + head * channels, (float *)keys->buf + cached,
-                        (float *)values->buf + cached, (float *)out->buf + head * channels, end - first, channels,
-                        scale);
-        }
-        Py_END_ALLOW_THREADS
-    }
+    bool valid = alike(x, y, 2) && alike(weight, bias, 1) && weight->shape[0] == x->shape[1];
+    for (long row = 0; valid && row < x->shape[0]; row++)
+        normalise_row(at(x, row, 0), weight->buf, bias->buf, at(y, row, 0), x->shape[1], epsilon);
     return finish(views, 4, valid);
 }
 
-static PyMethodDef functions[] = {{"linear", linear, METH_VARARGS}, {"attend", attend, METH_VARARGS}, {NULL}};
+static bool take_token(PyObject *fields, Token *t, const Py_buffer *key) {
+    return PyTuple_Check(fields) &&
+           PyArg_ParseTuple(fields, "lO&O&ll", &t->row, writable, &t->keys, writable, &t->values, &t->first,
+                            &t->position) &&
+           alike(&t->keys, &t->values, 3) && t->keys.shape[0] == key->shape[1] && t->keys.shape[2] == key->shape[2] &&
+           0 <= t->row && t->row < key->shape[0] && 0 <= t->first && t->first <= t->position &&
+           t->position < t->keys.shape[1] && t->position - t->first < MOST_POSITIONS;
+}
+
+static PyObject *attend(PyObject *module, PyObject *arguments) {
+    Py_buffer views[4], *query = views, *key = query + 1, *value = query + 2, *out = query + 3;
+    PyObject *listed;
+    float scale;
+    if (!PyArg_ParseTuple(arguments, "O&O&O&O&O!f", strided, query, strided, key, strided, value, writable, out,
+                          &PyTuple_Type, &listed, &scale))
+        return NULL;
+    const long count = PyTuple_Size(listed);
+    Token *tokens = PyMem_Calloc(count, sizeof *tokens);
+    bool valid = (tokens || PyErr_NoMemory()) && alike(query, out, 3) && alike(key, value, 3) && key->shape[1] > 0 &&
+                 query->shape[0] == key->shape[0] && query->shape[1] % key->shape[1] == 0 &&
+                 query->shape[2] == key->shape[2] && query->shape[2] % CHANNEL_GROUP == 0;
+    for (long i = 0; valid && i < count; i++) valid = take_token(PyTuple_GetItem(listed, i), tokens + i, key);
+    if (valid) {
+        Py_BEGIN_ALLOW_THREADS
+        attend_tokens(query, key, value, out, tokens, count, scale);
+        Py_END_ALLOW_THREADS
+    }
+    for (long i = 0; tokens && i < count; i++) PyBuffer_Release(&tokens[i].keys), PyBuffer_Release(&tokens[i].values);
+    PyMem_Free(tokens);
+    return finish(views, 4, valid);
+}
+
+static PyMethodDef functions[] = {
+    {"linear", linear, METH_VARARGS}, {"normalise", normalise, METH_VARARGS}, {"attend", attend, METH_VARARGS}, {NULL}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "_kernels", .m_methods = functions};
 
 PyMODINIT_FUNC PyInit__kernels(void) {
     if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("f16c"))
         return PyErr_Format(PyExc_ImportError, "This processor lacks AVX2, FMA or F16C.");
     PyObject *module = PyModule_Create(&definition);
-    if (module && (PyModule_AddIntMacro(module, PANEL) || PyModule_AddIntMacro(module, LANES) ||
-                   PyModule_AddIntMacro(module, MOST_POSITIONS)))
+    if (module && (PyModule_AddIntConstant(module, "PANEL", widest_panel()) ||
+                   PyModule_AddIntMacro(module, CHANNEL_GROUP) || PyModule_AddIntMacro(module, MOST_POSITIONS)))
         Py_CLEAR(module);
     return module;
 }

@@ -1,5 +1,8 @@
 """Opening a checkpoint through transformers, and saying plainly why one cannot be used."""
 
+import ctypes
+import gc
+import platform
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -79,6 +82,13 @@ def open_model(source: str, *, local: bool) -> PreTrainedModel:
         raise UserError(f"{source} lacks weights, such as {min(report['missing_keys'])}.")
     opened: PreTrainedModel = model.eval().requires_grad_(False)
     return opened
+
+
+def release_freed_memory() -> None:
+    """Hand back the float32 copies that loading has finished with. glibc would keep up to a model's worth of them."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _damaged(source: str) -> str:

@@ -1,7 +1,10 @@
 """Which code does the arithmetic on a device."""
 
 import logging
+import math
+import mmap
 import platform
+from contextlib import suppress
 from enum import Enum
 
 import torch
@@ -14,7 +17,7 @@ except ImportError:
 else:
     _BUILT = True
 
-__all__ = ["Kernels", "available", "choose", "module"]
+__all__ = ["Kernels", "allocate", "available", "choose", "module"]
 
 log = logging.getLogger(__name__)
 
@@ -40,3 +43,14 @@ def choose(device: torch.device) -> Kernels:
     kernels = available(device)[0]
     log.info("Computing on the %s with %s.", device.type.upper(), kernels.value)
     return kernels
+
+
+def allocate(shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
+    """Make a large tensor for the C kernels, in huge pages: they are filled and read faster.
+
+    It also goes straight back to the system when it is freed, which memory on the heap may not.
+    """
+    memory = mmap.mmap(-1, math.prod(shape) * dtype.itemsize, flags=mmap.MAP_PRIVATE)
+    with suppress(OSError):  # Some systems have none.
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    return torch.frombuffer(memory, dtype=dtype).view(shape)

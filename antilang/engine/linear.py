@@ -1,10 +1,9 @@
 """A linear layer, in the form that the chosen kernels read fastest. The arithmetic is always float32."""
 
 import math
-import mmap
 from collections.abc import Callable
-from contextlib import suppress
-from typing import cast
+from dataclasses import dataclass
+from typing import Protocol, cast
 
 import numpy as np
 import torch
@@ -14,32 +13,73 @@ from torch.nn import functional
 from antilang.engine import kernels as native
 from antilang.engine.kernels import Kernels
 
-Linear = Callable[[Tensor], Tensor]
-"""From (rows, inputs) to (rows, outputs)."""
+_Product = Callable[[Tensor], Tensor]
 
 _ROWS_AT_ONCE = 256
 """Weights are compared in pieces, so that loading needs no spare copy of a large matrix."""
 
 
+class Linear(Protocol):
+    """From (rows, inputs) to (rows, outputs)."""
+
+    def __call__(self, x: Tensor, add_to: Tensor | None = None) -> Tensor:
+        """Return the result, or add it to `add_to` in place and return that."""
+
+
+@dataclass(frozen=True, slots=True)
+class Norm:
+    """A layer norm."""
+
+    weight: Tensor
+    bias: Tensor
+    epsilon: float
+
+    def __call__(self, x: Tensor) -> Tensor:
+        return torch.layer_norm(x, self.weight.shape, self.weight, self.bias, self.epsilon)
+
+
 def linear(
-    weight: Tensor, bias: Tensor | None, kernels: Kernels, *, gelu: bool = False, centre: Tensor | None = None
+    weight: Tensor,
+    bias: Tensor | None,
+    kernels: Kernels,
+    *,
+    norm: Norm | None = None,
+    gelu: bool = False,
+    centre: Tensor | None = None,
 ) -> Linear:
-    """Make `x @ (weight - centre).T + bias`, then GELU if asked. It copies the weights, so the checkpoint can close."""
+    """Make `norm(x) @ (weight - centre).T + bias`, then GELU if asked. It copies the weights.
+
+    A layer takes its neighbours in because the C kernels do them far sooner than a call to torch returns.
+    """
     weight, bias = weight.detach(), None if bias is None else bias.detach().clone()
     if kernels is Kernels.NATIVE:
-        return NativeLinear(weight, bias, gelu=gelu, centre=centre)
+        return NativeLinear(weight, bias, norm=norm, gelu=gelu, centre=centre)
     if centre is not None:
         weight = weight - centre
-    return (_onednn if kernels is Kernels.ONEDNN else _plain)(weight, bias, gelu=gelu)
+    product = (_onednn if kernels is Kernels.ONEDNN else _plain)(weight, bias, gelu=gelu)
+
+    def layer(x: Tensor, add_to: Tensor | None = None) -> Tensor:
+        y = product(norm(x) if norm else x)
+        return y if add_to is None else add_to.add_(y)
+
+    return layer
 
 
 class NativeLinear:
     """Holds the weights in panels for the C kernel, and in 16 bits if that loses nothing."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, *, gelu: bool, centre: Tensor | None) -> None:
+    def __init__(
+        self,
+        weight: Tensor,
+        bias: Tensor | None = None,
+        *,
+        norm: Norm | None = None,
+        gelu: bool = False,
+        centre: Tensor | None = None,
+    ) -> None:
         self._outputs, inputs = weight.shape
         self._width = width = native.module.PANEL
-        self._panels = _allocate((math.ceil(self._outputs / width), inputs, width), _narrowest_exact(weight))
+        self._panels = native.allocate((math.ceil(self._outputs / width), inputs, width), _narrowest_exact(weight))
         whole, rest = divmod(self._outputs, width)
         self._panels.mT[:whole] = weight[: whole * width].reshape(whole, width, inputs)
         self._panels.mT[whole:, :rest] = weight[whole * width :]
@@ -49,13 +89,17 @@ class NativeLinear:
             np.zeros(self._outputs, np.float32) if bias is None else bias.numpy(),
             np.empty(0, np.float32) if centre is None else centre.numpy(),
         )
+        self._norm = norm and (norm.weight.numpy(), norm.bias.numpy(), norm.epsilon)
         self._gelu = gelu
 
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Tensor, add_to: Tensor | None = None) -> Tensor:
         rows = np.ascontiguousarray(x.numpy())
-        y = np.empty((len(rows), self._outputs), np.float32)
-        native.module.linear(rows, *self._arrays, y, self._gelu)
-        return torch.from_numpy(y)
+        if self._norm:
+            raw, rows = rows, np.empty_like(rows)
+            native.module.normalise(raw, rows, *self._norm)
+        y = np.empty((len(rows), self._outputs), np.float32) if add_to is None else add_to.numpy()
+        native.module.linear(rows, *self._arrays, y, self._gelu, add_to is not None)
+        return torch.from_numpy(y) if add_to is None else add_to
 
     def __getitem__(self, ids: Tensor) -> Tensor:
         """Return rows of the weights, so that an output layer can also serve as the embeddings that it is tied to."""
@@ -65,7 +109,7 @@ class NativeLinear:
 class LinearModule(nn.Module):
     """Stands in for an `nn.Linear` inside one of transformers' models."""
 
-    def __init__(self, layer: Linear) -> None:
+    def __init__(self, layer: _Product) -> None:
         super().__init__()
         self._layer = layer
 
@@ -73,12 +117,15 @@ class LinearModule(nn.Module):
         return self._layer(x.reshape(-1, x.shape[-1])).view(*x.shape[:-1], -1)
 
 
-def _allocate(shape: tuple[int, ...], dtype: torch.dtype) -> Tensor:
-    """Ask for huge pages, which are read faster. On the heap, the gaps between matrices would also waste memory."""
-    memory = mmap.mmap(-1, math.prod(shape) * dtype.itemsize, flags=mmap.MAP_PRIVATE)
-    with suppress(OSError):  # Some kernels have none.
-        memory.madvise(mmap.MADV_HUGEPAGE)
-    return torch.frombuffer(memory, dtype=dtype).view(shape)
+class EmbeddingModule(nn.Embedding):
+    """Stands in for an `nn.Embedding` inside one of transformers' models. Its own `weight` is empty."""
+
+    def __init__(self, rows: NativeLinear) -> None:
+        super().__init__(0, 0)
+        self.rows = rows
+
+    def forward(self, ids: Tensor) -> Tensor:
+        return self.rows[ids]
 
 
 def _narrowest_exact(weight: Tensor) -> torch.dtype:
@@ -90,7 +137,7 @@ def _narrowest_exact(weight: Tensor) -> torch.dtype:
     return torch.float32
 
 
-def _onednn(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> Linear:
+def _onednn(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> _Product:
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 2)
     after, variant = ("gelu", "tanh") if gelu else ("none", "")
 
@@ -105,7 +152,7 @@ def _onednn(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> Linear:
     return lambda x: layer(x.repeat(2, 1))[:1] if len(x) == 1 else layer(x)
 
 
-def _plain(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> Linear:
+def _plain(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> _Product:
     own = weight.clone(memory_format=torch.contiguous_format)
 
     def layer(x: Tensor) -> Tensor:

@@ -1,6 +1,6 @@
 """The ready-made classifier behind the screen: Unitary's `toxic-bert`. Importing this imports torch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -9,12 +9,12 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from antilang.engine.hub import fetch
 from antilang.engine.kernels import Kernels, available
-from antilang.engine.linear import Linear, LinearModule, linear
+from antilang.engine.linear import LinearModule, linear
 
 NAME = "unitary/toxic-bert"
 
 
-def _half_linear(layer: nn.Linear, scratch: Tensor) -> Linear:
+def _half_linear(layer: nn.Linear, scratch: Tensor) -> Callable[[Tensor], Tensor]:
     """Hold the weights in 16 bits and compute in 32. That halves the memory, and hardly moves a score."""
     weight, bias = layer.weight.detach().half(), layer.bias.detach()
     if Kernels.NATIVE in available(weight.device):
@@ -41,6 +41,9 @@ class ToxicBert:
             for name, child in module.named_children():
                 if isinstance(child, nn.Linear):
                     setattr(module, name, LinearModule(_half_linear(child, scratch)))
+        # The score is read from the first token alone, so the last layer's MLP need not run on the others.
+        last_attention = self._model.bert.encoder.layer[-1].attention
+        last_attention.register_forward_hook(lambda _module, _inputs, outputs: (outputs[0][:, :1], *outputs[1:]))
 
     @torch.inference_mode()
     def __call__(self, passages: Sequence[str]) -> list[float]:

@@ -8,6 +8,7 @@ import transformers
 from transformers import AutoModelForCausalLM
 
 from antilang.engine import Scheduler
+from antilang.engine.kernels import Kernels, available
 from antilang.engine.loading import load_models
 from antilang.generator import Generator
 from antilang.language_model import LanguageModel
@@ -121,3 +122,14 @@ async def test_sentencepiece_round_trips_awkward_text_after_its_start_token(sent
         ]
     assert prompts == [tuple(oracle("Hello world").input_ids), (1,)]
     assert (model.info.end_ids, len(model.info.undertrained)) == ((2,), model.info.size)
+
+
+@pytest.mark.skipif(Kernels.NATIVE not in available(torch.device("cpu")), reason="the C kernels were not compiled")
+@pytest.mark.parametrize("tied", [True, False])
+async def test_transformers_keeps_no_copy_of_a_matrix_that_the_kernels_hold(folder, tied):
+    path = folder("llama", tie_word_embeddings=tied)
+    model = load_models(EngineSettings(models=[str(path)], device="cpu"))[0]
+    network = model._network
+    assert [name for name, each in network._model.named_parameters() if each.dim() == 2 and each.numel()] == []
+    assert (network.embeddings is network._head.embeddings) == tied
+    assert_agreement(path, await staggered(model, [5, 70]))

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from antilang.engine import kernels as native
 from antilang.engine.kernels import Kernels, available
-from antilang.engine.linear import linear
+from antilang.engine.linear import Norm, linear
 from antilang.engine.models.attention import Attention, LayerCache
 from antilang.engine.models.interface import Context
 
@@ -25,21 +25,60 @@ def seeded():
     torch.manual_seed(0)
 
 
+@pytest.fixture(params=[16, 32], ids=["avx2", "avx512"])
+def each_width(request, monkeypatch):
+    if request.param > (native.module.PANEL if Kernels.NATIVE in KERNELS else 16):
+        pytest.skip("no AVX-512 kernels here")
+    if Kernels.NATIVE in KERNELS:
+        monkeypatch.setattr(native.module, "PANEL", request.param)
+
+
+@pytest.mark.usefixtures("each_width")
 @pytest.mark.parametrize("kernels", KERNELS)
 @pytest.mark.parametrize("published", FORMATS)
-@pytest.mark.parametrize(("outputs", "inputs"), [(1, 1), (15, 7), (16, 64), (17, 129), (1031, 33)])
+@pytest.mark.parametrize(("outputs", "inputs"), [(1, 1), (15, 7), (16, 64), (17, 129), (33, 5), (1031, 33)])
 def test_a_linear_layer_agrees_with_float64(kernels, published, outputs, inputs):
     weight, bias = torch.randn(outputs, inputs).to(published).float(), torch.randn(outputs)
     for gelu, centre in itertools.product([False, True], [None, torch.randn(inputs)]):
         layer = linear(weight, bias, kernels, gelu=gelu, centre=centre)
-        for rows in (*range(1, 9), 13, 65):
+        for rows in (*range(1, 10), 13, 65):
             x = torch.randn(rows, inputs)
             exact = x.double() @ (weight.double() - (0 if centre is None else centre)).T + bias
             exact = functional.gelu(exact, approximate="tanh") if gelu else exact
             torch.testing.assert_close(layer(x).double(), exact, atol=5e-5, rtol=0)
 
 
+@pytest.mark.parametrize("kernels", KERNELS)
+@pytest.mark.parametrize("inputs", [1, 7, 769])
+def test_a_layer_with_its_norm_and_its_residual_agrees_with_float64(kernels, inputs):
+    weight, x, residual = torch.randn(35, inputs) / inputs**0.5, 3 * torch.randn(11, inputs) + 10, torch.randn(11, 35)
+    scale, shift = torch.randn(2, inputs)
+    exact = residual + Norm(scale.double(), shift.double(), 0.1)(x.double()) @ weight.double().T
+    assert linear(weight, None, kernels, norm=Norm(scale, shift, 0.1))(x, add_to=residual) is residual
+    torch.testing.assert_close(residual.double(), exact, atol=2e-5, rtol=0)
+
+
 @needs_native
+def test_gelu_is_exact_over_the_whole_range_and_passes_a_nan_on():
+    x = torch.cat([torch.linspace(-12, 12, 4001), torch.tensor([-1e4, 1e4, 1e20, torch.nan])])[:, None]
+    got = linear(torch.ones(1, 1), None, Kernels.NATIVE, gelu=True)(x).double()
+    torch.testing.assert_close(
+        got, functional.gelu(x.double(), approximate="tanh"), atol=1e-7, rtol=2e-7, equal_nan=True
+    )
+
+
+@needs_native
+def test_avx2_and_avx512_give_the_same_bits(monkeypatch):
+    if native.module.PANEL == 16:
+        pytest.skip("no AVX-512 here")
+    weight, x = torch.randn(70, 301), torch.randn(20, 301) / 10
+    wide = linear(weight, None, Kernels.NATIVE, gelu=True)
+    monkeypatch.setattr(native.module, "PANEL", 16)
+    assert torch.equal(linear(weight, None, Kernels.NATIVE, gelu=True)(x), wide(x))
+
+
+@needs_native
+@pytest.mark.usefixtures("each_width")
 @pytest.mark.parametrize("published", FORMATS)
 def test_a_row_gives_the_same_bits_in_any_batch_and_on_any_number_of_threads(published):
     layer = linear(torch.randn(70, 301).to(published).float(), torch.randn(70), Kernels.NATIVE, gelu=True)
@@ -91,13 +130,31 @@ def test_attention_agrees_with_float64(kernels, window, heads, key_heads, channe
     torch.testing.assert_close(torch.cat(got).double(), torch.einsum("hqk,khc->qhc", shares, values), atol=1e-5, rtol=0)
 
 
+@needs_native
+def test_a_token_attends_the_same_alone_and_among_others():
+    query, key, value = torch.randn(3, 5, 4, 16)
+    contexts = [Context([], 300, start=start, end=start + 1) for start in (0, 299, 7, 130, 64)]
+    caches, attention = [LayerCache(*torch.randn(2, 4, 300, 16)) for _ in contexts], Attention(Kernels.NATIVE, 0.3)
+    together = attention(query, key, value, contexts, caches)
+    for row in range(5):
+        own = slice(row, row + 1)
+        assert torch.equal(attention(query[own], key[own], value[own], contexts[own], caches[own]), together[own])
+
+
 def zeros(*shape, dtype=np.float32):
     return np.zeros(shape, dtype)
 
 
+def token(row=1, keys=(2, 5, 8), values=(2, 5, 8), first=0, position=4):
+    """Give a good token and then this one, so that a refusal has something to clean up."""
+    return (0, CACHE, CACHE, 0, 0), (row, zeros(*keys), zeros(*values), first, position)
+
+
+CACHE = zeros(2, 5, 8)
 GOOD = {
-    "linear": [zeros(2, 4), zeros(2, 4, 16), zeros(17), zeros(0), zeros(2, 17), False],
-    "attend": [zeros(4, 8), zeros(2, 5, 8), zeros(2, 5, 8), zeros(4, 8), 0, 5, 1.0],
+    "linear": [zeros(2, 4), zeros(2, 4, 16), zeros(17), zeros(0), zeros(2, 17), False, False],
+    "normalise": [zeros(2, 4), zeros(2, 4), zeros(4), zeros(4), 1e-5],
+    "attend": [zeros(2, 4, 8), zeros(2, 2, 8), zeros(2, 2, 8), zeros(2, 4, 8), token(), 1.0],
 }
 BAD = {
     "linear": [
@@ -107,13 +164,20 @@ BAD = {
         [zeros(3)],
         [zeros(2, 33), np.broadcast_to(zeros(2, 17), (2, 17))],
     ],
+    "normalise": [[zeros(2, 5), zeros(8)], [zeros(1, 4)], [zeros(3)], [zeros(3)]],
     "attend": [
-        [zeros(3, 8), zeros(4, 16)],
-        [zeros(2, 4, 8), zeros(0, 5, 8)],
-        [zeros(2, 4, 8), "text"],
-        [zeros(2, 8)],
-        [-1, 5],
-        [0, 6],
+        [zeros(2, 3, 8), zeros(2, 4, 16), zeros(1, 4, 8), zeros(2, 4, 16)[..., ::2]],
+        [zeros(2, 1, 8), zeros(2, 0, 8)],
+        [zeros(1, 2, 8), "text"],
+        [zeros(2, 2, 8)],
+        [
+            *(token(row=row) for row in (-1, 2)),
+            *(token(first=first) for first in (-1, 5)),
+            *(token(keys=shape, values=shape) for shape in [(1, 5, 8), (2, 4, 8), (2, 5, 4), (10, 8)]),
+            token(values=(2, 4, 8)),
+            ((0, CACHE, None, 0, 0),),
+            (None,),
+        ],
     ],
 }
 
@@ -123,12 +187,12 @@ BAD = {
 def test_the_c_kernels_refuse_arguments_that_do_not_fit(name):
     function, good = getattr(native.module, name), GOOD[name]
     function(*good)
-    references = sys.getrefcount(good[0])
+    references = sys.getrefcount(good[0]), sys.getrefcount(CACHE)
     for place, values in enumerate(BAD[name]):
         for value in values:
             with pytest.raises((ValueError, TypeError)):
                 function(*good[:place], value, *good[place + 1 :])
-    afterwards = sys.getrefcount(good[0])
+    afterwards = sys.getrefcount(good[0]), sys.getrefcount(CACHE)
     assert afterwards == references
 
 

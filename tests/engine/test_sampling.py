@@ -12,7 +12,7 @@ from transformers import TemperatureLogitsWarper, TopKLogitsWarper, TopPLogitsWa
 from antilang.distribution import NextToken
 from antilang.engine.annotation import annotate
 from antilang.generation import Backoff
-from antilang.logits import highest, lowest
+from antilang.logits import highest, likeliest_first, lowest
 from antilang.model_info import ModelInfo
 from antilang.samplers import BottomK, Normal, Step
 
@@ -115,3 +115,10 @@ def test_the_whole_vocabulary_as_a_depth_is_the_original_sampler_end_of_text_inc
     row[7] = -99
     assert BottomK(5, 5000).pool(row, STEP)[0].tolist() == BottomK(5).pool(row, STEP)[0].tolist()
     assert BottomK(5, 5000).pool(row, STEP)[0][0] == 7
+
+
+def test_ids_sort_by_their_logits_and_ties_go_to_the_lower_id():
+    odd = [0.0, -0.0, 0.0, 1e-45, -1e-45, 3e38, -3e38, -np.inf]
+    logits = np.array([*odd, *np.random.default_rng(0).normal(size=2000).round(1)], dtype=np.float32)
+    ids = np.flatnonzero(np.arange(len(logits)) % 11 != 10)
+    assert likeliest_first(logits, ids).tolist() == sorted(ids.tolist(), key=lambda i: -logits[i])

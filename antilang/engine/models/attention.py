@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,8 +20,11 @@ class LayerCache:
 
     def __init__(self, keys: Tensor, values: Tensor) -> None:
         self.keys, self.values = keys, values
-        self.arrays = [keys.numpy(), values.numpy()] if keys.is_cpu else []
+
+    @cached_property
+    def arrays(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The same memory, for the C kernel."""
+        return self.keys.numpy(), self.values.numpy()
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,28 +42,27 @@ class Attention:
     ) -> Tensor:
         """Add the keys and values to the caches, and attend. The tensors are (token, head, channel)."""
         out = query.new_empty(*query.shape[:2], value.shape[2])
-        arrays = [each.numpy() for each in (query, key, value, out)] if self._suits_kernel(query, value) else None
-        at = 0
+        suits_kernel, decoding, row = self._suits_kernel(query, value), [], 0
         for context, cache in zip(contexts, caches, strict=True):
             start, end = context.start, context.end
             first = max(0, start + 1 - self.window) if self.window else 0
-            if arrays and end - start == 1 and end - first <= native.module.MOST_POSITIONS:
-                keys, values = cache.arrays
-                keys[:, start], values[:, start] = arrays[1][at], arrays[2][at]
-                own_query = np.ascontiguousarray(arrays[0][at])
-                native.module.attend(own_query, keys, values, arrays[3][at], first, end, self.scale)
+            if suits_kernel and end - start == 1 and end - first <= native.module.MOST_POSITIONS:
+                decoding.append((row, *cache.arrays, first, start))
             else:
-                own = slice(at, at + end - start)
+                own = slice(row, row + end - start)
                 cache.keys[:, start:end] = key[own].transpose(0, 1)
                 cache.values[:, start:end] = value[own].transpose(0, 1)
                 seen = cache.keys[None, :, first:end], cache.values[None, :, first:end]
                 out[own] = self._in_torch(query[None, own].transpose(1, 2), *seen)[0].transpose(0, 1)
-            at += end - start
+            row += end - start
+        if decoding:
+            native.module.attend(query.numpy(), key.numpy(), value.numpy(), out.numpy(), tuple(decoding), self.scale)
         return out
 
     def _suits_kernel(self, query: Tensor, value: Tensor) -> bool:
-        plain = self.kernels is Kernels.NATIVE and self.softcap is None and query.shape[2] == value.shape[2]
-        return plain and query.shape[2] % native.module.LANES == 0
+        channels = query.shape[2]
+        plain = self.kernels is Kernels.NATIVE and self.softcap is None and channels == value.shape[2]
+        return plain and channels % native.module.CHANNEL_GROUP == 0
 
     def _in_torch(self, query: Tensor, keys: Tensor, values: Tensor) -> Tensor:
         """The tensors are (1, head, token, channel), and the queries belong to the last of the keys."""

@@ -14,9 +14,9 @@ from torch import Tensor, nn
 from transformers import AttentionInterface, PreTrainedModel
 
 from antilang.engine.kernels import Kernels
-from antilang.engine.linear import LinearModule, linear
+from antilang.engine.linear import EmbeddingModule, LinearModule, NativeLinear, linear
 from antilang.engine.models.attention import Attention, LayerCache
-from antilang.engine.models.head import CentredHead
+from antilang.engine.models.head import CentredHead, Embeddings
 from antilang.engine.models.interface import Context
 from antilang.engine.models.steps import flatten
 from antilang.logits import Logits
@@ -49,6 +49,7 @@ class BatchedTransformer:
         self._model: Any = model
         self._kernels = kernels
         self._head = CentredHead.of(model, kernels)
+        self.embeddings = self._hold_embeddings_once()
         if self._head:
             self._model.set_output_embeddings(nn.Identity())
         for module in list(model.modules()):
@@ -63,6 +64,16 @@ class BatchedTransformer:
 
     def forward(self, contexts: Sequence[Context]) -> Logits:
         return self._run(_Step(self._kernels, contexts))
+
+    def _hold_embeddings_once(self) -> Embeddings:
+        """Share them with the output layer if they are tied, and else keep them as narrow as they were published."""
+        layer = self._model.get_input_embeddings()
+        if self._kernels is not Kernels.NATIVE or type(layer) is not nn.Embedding:
+            return cast("Tensor", layer.weight)
+        tied = layer.weight is self._model.get_output_embeddings().weight
+        rows = (self._head.embeddings if self._head and tied else None) or NativeLinear(layer.weight)
+        self._model.set_input_embeddings(EmbeddingModule(rows))
+        return rows
 
     @torch.inference_mode()
     def _run(self, step: _Step) -> Logits:
@@ -103,7 +114,7 @@ def _attend(
     step = _step.get()
     layer, scale = len(step.windows), query.shape[-1] ** -0.5 if scaling is None else scaling
     step.windows.append(sliding_window)
-    step.bytes_per_token += key[:, :, 0].nbytes + value[:, :, 0].nbytes
+    step.bytes_per_token += (key.nbytes + value.nbytes) // key.shape[2]
 
     caches = []
     for context in step.contexts:

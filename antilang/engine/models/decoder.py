@@ -11,7 +11,8 @@ from typing import cast
 import torch
 from torch import Tensor
 
-from antilang.engine.linear import Linear
+from antilang.engine.kernels import Kernels, allocate
+from antilang.engine.linear import Linear, Norm
 from antilang.engine.models.attention import Attention, LayerCache
 from antilang.engine.models.head import CentredHead, Embeddings
 from antilang.engine.models.interface import Context
@@ -20,26 +21,12 @@ from antilang.logits import Logits
 
 
 @dataclass(frozen=True, slots=True)
-class Norm:
-    """A layer norm."""
-
-    weight: Tensor
-    bias: Tensor
-    epsilon: float
-
-    def __call__(self, x: Tensor) -> Tensor:
-        return torch.layer_norm(x, self.weight.shape, self.weight, self.bias, self.epsilon)
-
-
-@dataclass(frozen=True, slots=True)
 class Block:
-    """One transformer layer: attention, then the MLP."""
+    """One transformer layer: attention, then the MLP. `qkv` and `mlp_in` each begin with a layer norm."""
 
-    attention_norm: Norm
     qkv: Linear
     attention: Attention
     attention_out: Linear
-    mlp_norm: Norm
     mlp_in: Linear
     mlp_out: Linear
 
@@ -54,6 +41,7 @@ class Decoder:
     heads: int
     final_norm: Norm
     head: CentredHead
+    kernels: Kernels
 
     @property
     def cache_bytes_per_token(self) -> int:
@@ -69,14 +57,15 @@ class Decoder:
 
         x = self.token_embeddings[torch.tensor(ids)] + self.position_embeddings[positions]
         for block, *layer_caches in zip(self.blocks, *caches, strict=True):
-            query, key, value = block.qkv(block.attention_norm(x)).view(len(ids), 3, self.heads, -1).unbind(1)
-            x += block.attention_out(block.attention(query, key, value, contexts, layer_caches).flatten(1))
-            x += block.mlp_out(block.mlp_in(block.mlp_norm(x)))
+            query, key, value = block.qkv(x).view(len(ids), 3, self.heads, -1).unbind(1)
+            x = block.attention_out(block.attention(query, key, value, contexts, layer_caches).flatten(1), add_to=x)
+            x = block.mlp_out(block.mlp_in(x), add_to=x)
 
         return self.head(self.final_norm(x[wanted]), contexts)
 
     def _new_cache(self, capacity: int) -> list[LayerCache]:
         """Make one tensor for all layers: a large one goes back to the system when it is freed."""
-        channels = self.position_embeddings.shape[1] // self.heads
-        whole = self.position_embeddings.new_empty(len(self.blocks), 2, self.heads, capacity, channels)
+        like = self.position_embeddings
+        shape = len(self.blocks), 2, self.heads, capacity, like.shape[1] // self.heads
+        whole = allocate(shape, like.dtype) if self.kernels is Kernels.NATIVE else like.new_empty(shape)
         return [LayerCache(*layer) for layer in whole]

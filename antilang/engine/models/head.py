@@ -32,7 +32,7 @@ class CentredHead:
         self._linear = linear(weight, bias, kernels, centre=self._mean)
 
     @property
-    def embeddings(self) -> Embeddings | None:
+    def embeddings(self) -> NativeLinear | None:
         """The layer's own weights, if it holds them unchanged."""
         return self._linear if isinstance(self._linear, NativeLinear) else None
 

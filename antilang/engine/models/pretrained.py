@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from transformers import PreTrainedConfig, PreTrainedModel
 
-from antilang.engine.checkpoint import open_config, open_model, require_memory
+from antilang.engine.checkpoint import open_config, open_model, release_freed_memory, require_memory
 from antilang.engine.hub import fetch
 from antilang.engine.kernels import choose
 from antilang.engine.models.batched import BatchedTransformer
@@ -76,6 +76,7 @@ def load_pretrained(source: str, name: str, settings: EngineSettings) -> Pretrai
 
     config, vocabulary, info, check = fetch(source, open_all)
     network, embeddings = _fastest_exact(info, config, lambda: open_model(source, local=True), check, device)
+    release_freed_memory()
     return PretrainedModel(info, vocabulary, network, embeddings)
 
 
@@ -108,10 +109,9 @@ def _fast(
         decoder = build_decoder(config, lambda: reopen().state_dict(), device, kernels)
         check.require_agreement(decoder)
         return decoder, decoder.token_embeddings
-    model = torch.nn.Module.to(reopen(), device)
-    batched = BatchedTransformer(model, info.context_length, kernels)
+    batched = BatchedTransformer(torch.nn.Module.to(reopen(), device), info.context_length, kernels)
     check.require_agreement(batched)
-    return batched, cast("Tensor", model.get_input_embeddings().weight)
+    return batched, batched.embeddings
 
 
 def _describe(name: str, model: PreTrainedModel, vocabulary: Vocabulary) -> ModelInfo:

@@ -7,9 +7,9 @@ from torch import Tensor
 from transformers import PreTrainedConfig
 
 from antilang.engine.kernels import Kernels
-from antilang.engine.linear import Linear, linear
+from antilang.engine.linear import Linear, Norm, linear
 from antilang.engine.models.attention import Attention
-from antilang.engine.models.decoder import Block, Decoder, Norm
+from antilang.engine.models.decoder import Block, Decoder
 from antilang.engine.models.head import CentredHead
 
 
@@ -34,7 +34,7 @@ def build_decoder(
     head = CentredHead(reader.read("lm_head.weight"), None, kernels)
     # Whatever the config says about tying, transformers has already decided what the output layer holds.
     tokens = (head.embeddings if reader.is_tied else None) or reader.copy("transformer.wte.weight")
-    return Decoder(tokens, positions, blocks, config.num_attention_heads, final_norm, head)
+    return Decoder(tokens, positions, blocks, config.num_attention_heads, final_norm, head, kernels)
 
 
 class _Reader:
@@ -62,29 +62,29 @@ class _Reader:
     def norm(self, name: str) -> Norm:
         return Norm(self.copy(f"{name}.weight"), self.copy(f"{name}.bias"), self._config.layer_norm_epsilon)
 
-    def linear(self, name: str, *, gelu: bool = False) -> Linear:
+    def linear(self, name: str, *, norm: Norm | None = None, gelu: bool = False) -> Linear:
         weight = self.read(f"{name}.weight")
-        return linear(weight if self._neo else weight.T, self.copy(f"{name}.bias"), self._kernels, gelu=gelu)
+        bias = self.copy(f"{name}.bias")
+        return linear(weight if self._neo else weight.T, bias, self._kernels, norm=norm, gelu=gelu)
 
     def block(self, layer: int) -> Block:
         config, name = self._config, f"transformer.h.{layer}"
+        norm = self.norm(f"{name}.ln_1")
         if self._neo:
             joined = torch.cat([self._weights[f"{name}.attn.attention.{part}_proj.weight"] for part in "qkv"])
-            qkv = linear(joined.to(self._device), None, self._kernels)
+            qkv = linear(joined.to(self._device), None, self._kernels, norm=norm)
             out = self.linear(f"{name}.attn.attention.out_proj")
             scale = 1.0
             window = config.window_size if config.attention_layers[layer] == "local" else None
         else:
-            qkv, out = self.linear(f"{name}.attn.c_attn"), self.linear(f"{name}.attn.c_proj")
+            qkv, out = self.linear(f"{name}.attn.c_attn", norm=norm), self.linear(f"{name}.attn.c_proj")
             scale = (config.hidden_size // config.num_attention_heads) ** -0.5 if config.scale_attn_weights else 1.0
             scale /= layer + 1 if config.scale_attn_by_inverse_layer_idx else 1
             window = None
         return Block(
-            attention_norm=self.norm(f"{name}.ln_1"),
             qkv=qkv,
             attention=Attention(self._kernels, scale, window),
             attention_out=out,
-            mlp_norm=self.norm(f"{name}.ln_2"),
-            mlp_in=self.linear(f"{name}.mlp.c_fc", gelu=True),
+            mlp_in=self.linear(f"{name}.mlp.c_fc", norm=self.norm(f"{name}.ln_2"), gelu=True),
             mlp_out=self.linear(f"{name}.mlp.c_proj"),
         )
