@@ -19,12 +19,12 @@ class LayerCache:
     """One sequence's keys and values in one layer, each as (head, position, channel)."""
 
     def __init__(self, keys: Tensor, values: Tensor) -> None:
-        self.keys, self.values = keys, values
+        self.keys, self.values = keys[None], values[None]  # torch wants an axis for the batch.
 
     @cached_property
     def arrays(self) -> tuple[NDArray[Any], NDArray[Any]]:
         """The same memory, for the C kernel."""
-        return self.keys.numpy(), self.values.numpy()
+        return self.keys[0].numpy(), self.values[0].numpy()
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,21 +42,28 @@ class Attention:
     ) -> Tensor:
         """Add the keys and values to the caches, and attend. The tensors are (token, head, channel)."""
         out = query.new_empty(*query.shape[:2], value.shape[2])
-        suits_kernel, decoding, row = self._suits_kernel(query, value), [], 0
-        for context, cache in zip(contexts, caches, strict=True):
+        suits_kernel, for_kernel, for_torch, row = self._suits_kernel(query, value), [], [], 0
+        for number, (context, cache) in enumerate(zip(contexts, caches, strict=True)):
             start, end = context.start, context.end
             first = max(0, start + 1 - self.window) if self.window else 0
             if suits_kernel and end - start == 1 and end - first <= native.module.MOST_POSITIONS:
-                decoding.append((row, *cache.arrays, first, start))
+                for_kernel.append((row, *cache.arrays, first, start))
             else:
-                own = slice(row, row + end - start)
-                cache.keys[:, start:end] = key[own].transpose(0, 1)
-                cache.values[:, start:end] = value[own].transpose(0, 1)
-                seen = cache.keys[None, :, first:end], cache.values[None, :, first:end]
-                out[own] = self._in_torch(query[None, own].transpose(1, 2), *seen)[0].transpose(0, 1)
+                for_torch.append((number, cache, first, start, end))
             row += end - start
-        if decoding:
-            native.module.attend(query.numpy(), key.numpy(), value.numpy(), out.numpy(), tuple(decoding), self.scale)
+        if for_kernel:
+            native.module.attend(query.numpy(), key.numpy(), value.numpy(), out.numpy(), tuple(for_kernel), self.scale)
+        if for_torch:
+            # Split once for all sequences: each call to torch costs more than a short text's arithmetic.
+            sizes = [context.end - context.start for context in contexts]
+            queries, keys, values, outs = (
+                each.transpose(0, 1)[None].split_with_sizes(sizes, 2) for each in (query, key, value, out)
+            )
+            for number, cache, first, start, end in for_torch:
+                cache.keys.narrow(2, start, end - start).copy_(keys[number])
+                cache.values.narrow(2, start, end - start).copy_(values[number])
+                seen = cache.keys.narrow(2, first, end - first), cache.values.narrow(2, first, end - first)
+                outs[number].copy_(self._in_torch(queries[number], *seen))
         return out
 
     def _suits_kernel(self, query: Tensor, value: Tensor) -> bool:
