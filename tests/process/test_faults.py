@@ -46,8 +46,8 @@ async def test_after_twenty_kills_every_result_posted_as_finished_is_stored(disc
     chance = random.Random(0)
 
     async def member(user):
-        for _ in range(100):
-            await (await discord.slash("compare", user=user, prompt="The robot")).finished()
+        for channel in range(1, 101):  # In one channel, a fast machine would soon get its results in private.
+            await (await discord.slash("compare", user=user, channel=channel, prompt="The robot")).finished()
 
     for _ in range(20):
         await discord.start()
