@@ -9,9 +9,10 @@ import pytest
 
 from antilang.render.decoding import unmasked
 from antilang.render.export import output_text
-from antilang.samplers import BottomK, Normal
+from antilang.samplers import BottomK, Descent, Normal
 from bot.domain.community import Listing
-from bot.domain.moderation import Subject
+from bot.domain.guilds import GuildSettings
+from bot.domain.moderation import Block, Subject
 from bot.domain.runs import RunRequest
 from bot.domain.viewer import Viewer
 from bot.errors import StorageError
@@ -140,6 +141,51 @@ async def test_a_database_written_by_version_1_opens_whole(path):
         assert (await store.guilds.all_settings())[shared.guild_id].masked_words == ("*turnip*",)
         assert await store.posts.due(shared.guild_id) == []
         assert await database.read.value("SELECT count(*) FROM posts WHERE message_id NOTNULL") == 1
+
+
+async def test_a_database_in_format_8_opens_whole(path):
+    """The bot wrote it in simcord, with a row in every table. Never rewrite it either."""
+    shutil.copy(DATA / "format-8.db", path)
+    async with Database.open(path) as database:
+        store = Store(database)
+        shared, descent, versus, flagged = runs = await store.runs.get_many([1, 2, 3, 4, 5])
+        guild, first = shared.guild_id, shared.generations[0]
+        texts = [run.generations[0].raw for run in runs]
+        assert texts == [
+            "This is Ѣut".encode(),
+            "My cat\0 🤗".encode() + b"\xf0\x9f:undai",
+            b"The robot, said",
+            b"A nasty one.\n",
+        ]
+        samplers = [run.generations[0].request.sampler for run in runs]
+        assert samplers == [BottomK(4, 50), Descent(5, 3), BottomK(5), Normal(0.8, 40, 0.95)]
+        token = first.tokens[0]
+        assert (token.id, token.rank, token.logprob, token.unlikeliest[0].id) == (141, 50, -6.553531646728516, 25618)
+        assert (first.model.start_id, first.model.end_ids, len(first.model.undertrained)) == (50256, (50256,), 50257)
+        assert [generation.model.label for generation in versus.generations] == ["toy", "gpt2"]
+        assert (shared.share.title, shared.share.stars, shared.author_name) == ("First find", 1, "alice")
+        assert (descent.private, descent.flagged, flagged.flagged) == (True, False, True)
+
+        (report,) = await store.reports.waiting(guild)
+        assert (report.reason, report.subject, report.text) == ("Odd", Subject.of(shared), "First find\n\nThis is Ѣut")
+        assert await store.blocks.newest_first(guild) == [Block(1456074444400230404, "troll", 1798758031)]
+        exploration, game = await store.explorations.get(1), await store.games.get(1)
+        assert (exploration.sampler, exploration.request.chosen) == (Normal(0.7, 0, 1), (20,))
+        assert (game.request.prompt.raw, game.answer, game.votes[0].name) == (b"The cat sat on the", 1, "bob")
+        assert (await store.messages.get(game.message_id)).author_name == "alice"
+        assert await store.gallery.posted_stars(1456074444400230403) == {1: 1}
+        assert (await store.guilds.all_settings())[guild] == GuildSettings(
+            gallery_channel_id=1456074444022743040,
+            reports_channel_id=1456074444064686080,
+            model="openai-community/gpt2",
+            max_new_tokens=100,
+            masked_words=("turnip", "*swede"),
+            allowed_words=("shit",),
+            public_per_minute=30,
+        )
+        assert (len(await store.posts.existing(range(9))), await store.posts.due(guild)) == (3, [])
+        assert [message.message_id for message in await store.progress.all()] == [5]
+        assert await store.meta.get("application id") == "1456074443980800000"
 
 
 @pytest.mark.parametrize("exists", [False, True])
