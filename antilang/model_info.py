@@ -32,3 +32,6 @@ class ModelInfo:
     def title(self) -> str:
         """The name to start a sentence with."""
         return _TITLES.get(self.label, self.label)
+
+    def undertrained_distance(self, token_id: int) -> float | None:
+        return self.undertrained[token_id] if token_id < len(self.undertrained) else None

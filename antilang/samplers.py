@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
+from operator import index
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -69,7 +70,7 @@ class Sampler(ABC):
         """Say in one line how the tokens were picked."""
 
     @abstractmethod
-    def options(self) -> dict[str, object]:
+    def options(self) -> dict[str, float]:
         """Give the settings under the names of the options that replay them."""
 
     def fitted_to(self, model: ModelInfo) -> Self:
@@ -93,8 +94,8 @@ class Sampler(ABC):
         """Return the token on which a uniform number in [0, 1) lands, and the chance that it had."""
         ids, chances = self.pool(logits, step)
         edges = np.cumsum(chances)
-        index = np.searchsorted(edges[:-1], uniform * edges[-1], side="right")
-        return int(ids[index]), float(chances[index])
+        landed = np.searchsorted(edges[:-1], uniform * edges[-1], side="right")
+        return int(ids[landed]), float(chances[landed])
 
     def stored(self) -> dict[str, object]:
         """Give the form that `from_stored` reads back. It is plain JSON."""
@@ -148,7 +149,7 @@ class BottomK(Sampler, kind="bottom_k"):
             return f"Each word was one of the {self.k:,} rarest that its story allows"
         return f"Each token was one of the {self.k:,} least likely of {model.size:,} words and word pieces"
 
-    def options(self) -> dict[str, object]:
+    def options(self) -> dict[str, float]:
         return {"bottom_k": self.k} if self.depth is None else {"bottom_k": self.k, "depth": self.depth}
 
     def fitted_to(self, model: ModelInfo) -> Self:
@@ -199,7 +200,7 @@ class Descent(Sampler, kind="descent"):
             return BottomK(self.k).describe(model)
         return f"It sinks from the model's top {first:,} guesses to the least likely of all {model.size:,} tokens"
 
-    def options(self) -> dict[str, object]:
+    def options(self) -> dict[str, float]:
         return {"bottom_k": self.k, "descent_length": self.length, "descent_start": self.start}
 
     def for_text(self, model: ModelInfo, length: int) -> Self:
@@ -251,7 +252,7 @@ class Normal(Sampler, kind="normal"):
     def describe(self, model: ModelInfo) -> str:
         return f"Sampled at {self.summary}"
 
-    def options(self) -> dict[str, object]:
+    def options(self) -> dict[str, float]:
         return asdict(self)
 
     @property
@@ -265,3 +266,17 @@ class Normal(Sampler, kind="normal"):
         if self.top_p < 1:
             parts.append(f"top-p {self.top_p:g}")
         return ", ".join(parts)
+
+
+def bottom_k_with(k: int | None, depth: int | None) -> BottomK:
+    """Make the sampler from options that may be left out."""
+    return BottomK(BottomK.k if k is None else index(k), None if depth is None else index(depth))
+
+
+def normal_with(temperature: float | None, top_k: int | None, top_p: float | None) -> Normal:
+    """Make the sampler from options that may be left out."""
+    return Normal(
+        Normal.temperature if temperature is None else float(temperature),
+        Normal.top_k if top_k is None else index(top_k),
+        Normal.top_p if top_p is None else float(top_p),
+    )

@@ -103,7 +103,7 @@ async def busy_process() -> None:
 
 
 async def main(only: list[str]) -> None:
-    generations = await written_texts()
+    generations = written_texts()
     with tempfile.TemporaryDirectory() as folder:
         async with Loopback.open(folder) as discord:
             await fill(discord, generations)

@@ -11,10 +11,9 @@ import time
 from dataclasses import replace
 from functools import partial
 
-from antilang.generation import Generation
-from antilang.generator import Generator
+import antilang
+from antilang import Result
 from antilang.samplers import BottomK
-from antilang.settings import EngineSettings, Limits
 from benchmarks.measuring import medians
 from benchmarks.survey import SURVEYED, sample
 from bot.domain.runs import RunRequest
@@ -28,13 +27,11 @@ HOARDER = 5000
 """The member who has a tenth of all runs."""
 
 
-async def written_texts() -> list[Generation]:
-    async with Generator(EngineSettings(), Limits()) as generator:
-        await generator.load()
-        return await sample(generator, SURVEYED[:31], BottomK(), range(1))
+def written_texts() -> list[Result]:
+    return sample(antilang.load("gpt2"), SURVEYED[:31], BottomK(), range(1))
 
 
-async def fill(discord: Loopback, generations: list[Generation]) -> None:
+async def fill(discord: Loopback, generations: list[Result]) -> None:
     """Store some runs with their tokens shuffled, and copy those until there are enough."""
     chance = random.Random(0)
     async with Database.open(discord.database) as database:
@@ -59,7 +56,7 @@ async def fill(discord: Loopback, generations: list[Generation]) -> None:
 
 
 async def main() -> None:
-    generations = await written_texts()
+    generations = written_texts()
     with tempfile.TemporaryDirectory() as folder:
         async with Loopback.open(folder) as discord:
             await fill(discord, generations)

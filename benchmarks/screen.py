@@ -8,9 +8,8 @@ import asyncio
 import tempfile
 import time
 
-from antilang.generator import Generator
+import antilang
 from antilang.samplers import BottomK, Normal, Sampler
-from antilang.settings import EngineSettings, Limits
 from benchmarks.survey import HELD_OUT, SURVEYED, sample
 from bot.config import Config
 from bot.domain.viewer import Viewer
@@ -58,9 +57,8 @@ async def held_back(service: Service, name: str, cases: list[list[str]]) -> None
 
 
 async def main() -> None:
-    async with Generator(EngineSettings(), Limits()) as generator:
-        await generator.load()
-        written = {name: await sample(generator, SURVEYED + HELD_OUT, s, range(2)) for name, s in SAMPLERS.items()}
+    model = antilang.load("gpt2")
+    written = {name: sample(model, SURVEYED + HELD_OUT, sampler, range(2)) for name, sampler in SAMPLERS.items()}
     with tempfile.TemporaryDirectory() as folder:
         async with Service.open(Config(data_dir=folder)) as service:
             await service.screen.load()

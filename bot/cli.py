@@ -5,7 +5,7 @@ import asyncio
 import io
 import logging
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from pathlib import Path
 
 from antilang.errors import UserError
@@ -15,7 +15,8 @@ from antilang.terminal.output import patient_output
 from bot import operating
 from bot.config import Config, load_config
 
-_BotHandler = Callable[[Config, argparse.Namespace], Awaitable[None]]
+_Command = Callable[[Config, argparse.Namespace], None]
+_BotHandler = Callable[[Config, argparse.Namespace], Coroutine[None, None, None]]
 
 _NO_TOKEN = """\
 The bot needs a Discord token.
@@ -32,8 +33,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can encode anti-language.
     _set_up_logging(timestamps=options.command == "run")
     try:
-        with patient_output():
-            asyncio.run(options.handler(load_config(options.config), options))
+        with patient_output(carry_on=options.command != "batch"):
+            options.handler(load_config(options.config), options)
     except UserError as error:
         print(visible(str(error)), file=sys.stderr)
         return 2
@@ -67,26 +68,28 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="antilang", description="Run a language model backwards.")
     commands = parser.add_subparsers(dest="command", required=True)
 
-    def command(name: str, handler: _BotHandler, summary: str) -> argparse.ArgumentParser:
+    def command(name: str, handler: _Command, summary: str) -> argparse.ArgumentParser:
         sub = commands.add_parser(name, help=summary, description=summary)
         sub.add_argument("--config", type=Path, metavar="FILE", help="settings (default: config.toml, if present)")
         sub.set_defaults(handler=handler)
         return sub
 
-    command("run", _run, "Start the Discord bot.")
+    def bot_command(name: str, handler: _BotHandler, summary: str) -> argparse.ArgumentParser:
+        return command(name, lambda config, options: asyncio.run(handler(config, options)), summary)
 
     def library_command(name: str, handler: Handler, summary: str) -> argparse.ArgumentParser:
-        return command(name, lambda config, options: handler(config.engine, config.limits, options), summary)
+        return command(name, lambda config, options: handler(config.engine, options), summary)
 
+    bot_command("run", _run, "Start the Discord bot.")
     add_commands(library_command)
 
-    backup = command("backup", operating.backup, "Copy the database, even while the bot runs.")
+    backup = bot_command("backup", operating.backup, "Copy the database, even while the bot runs.")
     backup.add_argument("file", type=Path, metavar="FILE")
 
-    move = command("move", operating.move, "Hand the data folder over to another Discord application.")
+    move = bot_command("move", operating.move, "Hand the data folder over to another Discord application.")
     move.add_argument("application", type=_number, metavar="APPLICATION_ID")
 
-    reports = command("reports", operating.reports, "List the reports from DMs and from servers without the bot.")
+    reports = bot_command("reports", operating.reports, "List the reports from DMs and from servers without the bot.")
     verdict = reports.add_mutually_exclusive_group()
     verdict.add_argument("--remove", type=_number, metavar="REPORT", help="delete the reported result")
     verdict.add_argument("--dismiss", type=_number, metavar="REPORT", help="close the report and keep the result")

@@ -10,7 +10,6 @@ from antilang.analysis import analyse
 from antilang.generation import heading
 from antilang.render import analysis, export, wording
 from antilang.render.decoding import decode_masked, lone_label, token_labels
-from antilang.render.export import output_text
 from antilang.render.heatmap import heat_map
 from antilang.render.odds import fraction, odds, percent, short_odds
 from antilang.render.text import clip, clip_start, one_line
@@ -157,7 +156,7 @@ def details_view(run: Run, context: ViewContext, position: int = 0) -> Reply:
         f"### #{run.id} · {heading(generation, run.generations)}", code_block(text), captions.typical(generation)
     )
     if cut and context.can_attach:
-        reply.file("output.txt", output_text([generation], mask))
+        reply.file("output.txt", export.output_text([generation], mask))
     if generation.tokens and context.can_attach:
         reply.pictures(heat_map([generation], mask))
     author = captions.member(run.author_id, run.author_name, mask, linked=True)

@@ -8,9 +8,8 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 
 from antilang.errors import UserError
-from antilang.generator import well_formed
 from antilang.render.odds import count
-from antilang.render.text import clip, one_line
+from antilang.render.text import clip, one_line, well_formed
 from bot.domain.community import MAX_QUERY_CHARS, Leader, Listing, Page, PostedList
 from bot.domain.runs import Run
 from bot.safety.masking import Mask
@@ -122,7 +121,7 @@ class GalleryCog(Cog):
     @control("post_list")
     async def post_list(self, interaction: discord.Interaction, period: Listing, of_leaders: bool) -> None:
         context, gallery = self.context(interaction), self.service.gallery
-        context.require_gallery()
+        context.require_bot_in_server()
         if not interaction.app_permissions.view_channel:
             raise UserError(
                 "The bot cannot view this channel, so it could not update a list here when a find is removed."
@@ -193,7 +192,7 @@ class GalleryCog(Cog):
         """Acknowledge so that a command opens a private message, and a button turns the page in it."""
         context = self.context(interaction)
         if not anywhere:
-            context.require_gallery()
+            context.require_bot_in_server()
         await interaction.response.defer(ephemeral=True)
         return context
 

@@ -9,7 +9,7 @@ from discord import app_commands
 from discord.app_commands import Range
 
 from antilang.errors import UserError
-from antilang.generator import well_formed
+from antilang.render.text import well_formed
 from bot.domain.community import Page
 from bot.domain.guilds import MAX_COOLDOWN_SECONDS, MAX_PUBLIC_PER_MINUTE
 from bot.domain.moderation import Block
@@ -124,7 +124,7 @@ class SettingsCog(Cog):
     async def _show_blocks(self, interaction: discord.Interaction, number: int, *, lift: int | None = None) -> None:
         self.interaction_check(interaction)
         context = self.context(interaction)
-        context.require_gallery()
+        context.require_bot_in_server()
         await interaction.response.defer(ephemeral=True)
         if lift:
             await self.service.blocks.lift(interaction.guild_id, lift)
@@ -138,7 +138,7 @@ class SettingsCog(Cog):
     @asynccontextmanager
     async def _saving(self, interaction: discord.Interaction) -> AsyncIterator[int]:
         """Acknowledge, let the block change this server's settings, and then show them."""
-        self.context(interaction).require_gallery()
+        self.context(interaction).require_bot_in_server()
         await think_privately(interaction)
         yield interaction.guild_id or 0
         self.publisher.sync_soon(interaction.guild_id)

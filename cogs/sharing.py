@@ -19,7 +19,7 @@ class SharingCog(Cog):
     @control("ask_share")
     async def ask(self, interaction: discord.Interaction, run_id: int) -> None:
         context = self.context(interaction)
-        context.require_gallery()
+        context.require_bot_in_server()
         run = await self.service.gallery.shareable(context.viewer, run_id)
         if run.share:
             await _withdrawable(f"#{run.id} is already in the gallery.", run.id).send_ephemeral(interaction)
@@ -40,7 +40,7 @@ class SharingCog(Cog):
     async def share(self, interaction: discord.Interaction, run_id: int) -> None:
         await think_privately(interaction)
         context, run = await self.open_run(interaction, run_id)
-        context.require_gallery()
+        context.require_bot_in_server()
         if not await self.service.gallery.share(context.viewer, run_id, answers(interaction)["title"]):
             await _withdrawable(f"#{run_id} is already in the gallery.", run_id).show(interaction)
             return

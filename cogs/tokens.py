@@ -11,11 +11,10 @@ from discord.app_commands import Choice, Range
 from antilang.analysis.tokens import TokenProfile, find_token, profile, repeat_test, search_vocabulary
 from antilang.errors import UserError
 from antilang.generation import Request
-from antilang.generator import well_formed
 from antilang.model_info import ModelInfo
 from antilang.render.decoding import decode_pieces, lone_label
 from antilang.render.odds import count
-from antilang.render.text import clip, decode, token_label
+from antilang.render.text import clip, decode, token_label, well_formed
 from antilang.render.token_profile import facts, verdict
 from bot.safety.masking import Mask
 from cogs.ui import options

@@ -46,6 +46,15 @@ class TokenProfile:
     def piece(self) -> bytes:
         return self.model.pieces[self.id]
 
+    @property
+    def text(self) -> str:
+        return self.piece.decode(errors="replace")
+
+    @property
+    def glitch(self) -> bool:
+        """Whether the model cannot repeat it."""
+        return self.kind is Kind.GLITCH
+
 
 def repeat_test(model: ModelInfo, token_id: int) -> Request:
     """Build the request that follows the start token with 16 copies of a token, and scores the last nine positions."""
@@ -80,7 +89,7 @@ def profile(repeated: Generation, neighbours: Sequence[int]) -> TokenProfile:
         label=label,
         contained_in=sorted(longer, key=lambda i: len(model.pieces[i]))[:_CONTAINING] if piece.strip() else [],
         neighbours=neighbours,
-        undertrained_distance=distances[token_id] if distances else None,
+        undertrained_distance=model.undertrained_distance(token_id),
         undertrained_rank=bisect_left(sorted(distances), distances[token_id]) + 1 if distances else None,
         repeat_probability=probability,
         kind=Kind.GLITCH if probability < GLITCH_BELOW else Kind.FRAGMENT if is_fragment else Kind.ORDINARY,

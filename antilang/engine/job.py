@@ -29,7 +29,7 @@ class Job:
 
     @property
     def cache_bytes(self) -> int:
-        return sum(each.model.cache_bytes_per_token * each.context.capacity for each in self.sequences)
+        return sum(each.cache_bytes for each in self.sequences)
 
     @property
     def done(self) -> bool:

@@ -22,14 +22,16 @@ HUB_IDS = {
 def load_models(settings: EngineSettings) -> list[Model]:
     """Load the offered models in order. The toy model is always among them."""
     sources = dict.fromkeys(HUB_IDS.get(name.lower(), name) for name in (*settings.models, TOY))
-    models = [_load(source, settings) for source in sources]
+    models = [load_model(source, settings) for source in sources]
     labels = [model.info.label.casefold() for model in models]
     if twice := next((label for label in labels if labels.count(label) > 1), None):
         raise UserError(f"Two models are called {twice}, and nobody could tell them apart. Offer one.")
     return models
 
 
-def _load(source: str, settings: EngineSettings) -> Model:
+def load_model(name: str, settings: EngineSettings) -> Model:
+    """Load one model by its short name, its Hugging Face id or its folder."""
+    source = HUB_IDS.get(name.lower(), name)
     if source == TOY:
         return ToyModel()
     # Importing torch and transformers takes seconds, which the toy model need not wait for.

@@ -12,7 +12,7 @@ from antilang.engine.job import Job
 from antilang.engine.loading import load_models
 from antilang.engine.models.interface import Model
 from antilang.engine.queue import FairQueue
-from antilang.engine.sequence import PREFILL_CHUNK, Sequence, step
+from antilang.engine.sequence import PREFILL_TOKENS_A_STEP, Sequence, step
 from antilang.engine.time_sharing import TimeSharing
 from antilang.errors import UserError
 from antilang.generation import Finish, Request
@@ -21,9 +21,6 @@ from antilang.settings import EngineSettings
 log = logging.getLogger(__name__)
 
 _T = TypeVar("_T")
-
-_PREFILL_TOKENS_A_STEP = 4 * PREFILL_CHUNK
-"""The most prompt tokens in one step, which bounds how long Stop and shutdown wait."""
 
 _PREFILL_PACE = 8
 """Tokens a step, on average, at which all long prompts together are prefilled while other sequences decode."""
@@ -161,7 +158,7 @@ async def _let_the_loop_catch_up() -> None:
 def _pick(sequences: list[Sequence]) -> list[Sequence]:
     """Choose a step's sequences: all that decode, and those in prefill whose turn it is."""
     picked = [sequence for sequence in sequences if sequence.next_size == 1]
-    any_decoding, room = bool(picked), _PREFILL_TOKENS_A_STEP
+    any_decoding, room = bool(picked), PREFILL_TOKENS_A_STEP
     long_prompts = sum(sequence.next_size > _PREFILL_PACE for sequence in sequences)
     # A first chunk goes before a later one, so that a short prompt never queues behind long ones.
     for sequence in sorted(

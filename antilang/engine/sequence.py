@@ -11,9 +11,12 @@ from antilang.samplers import Step
 PREFILL_CHUNK = 64
 """The most prompt tokens that a sequence takes in one step. Fixed, because rounding depends on where chunks end."""
 
+PREFILL_TOKENS_A_STEP = 4 * PREFILL_CHUNK
+"""The most prompt tokens in one step, which bounds its memory and how long stopping waits."""
+
 
 class Sequence:
-    """One request's state. Only the worker thread changes it while a step is under way."""
+    """One request's state. Only the thread that runs a step changes it meanwhile."""
 
     def __init__(self, model: Model, request: Request) -> None:
         self.model = model
@@ -32,6 +35,10 @@ class Sequence:
     def generation(self) -> Generation:
         """The text as far as it has got."""
         return Generation(self.request, tuple(self.tokens), self.finish)
+
+    @property
+    def cache_bytes(self) -> int:
+        return self.model.cache_bytes_per_token * self.context.capacity
 
     @property
     def next_size(self) -> int:

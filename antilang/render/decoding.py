@@ -1,7 +1,7 @@
 """Decode a text from its joined bytes, mask it whole, and split it by token again."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
@@ -53,6 +53,15 @@ def decode_pieces(prompt: bytes, pieces: Sequence[bytes], mask: Masker, *, fragm
         parts = [_overlay(masked[start:end], mask(text[start:end])) for start, end in spans]
     unfinished = [character_ends[cut] != end for cut, end in zip(cuts, byte_ends, strict=True)]
     return MaskedText(parts[0], tuple(parts[1:]), tuple(unfinished[1:]))
+
+
+def chips(generation: Generation, decoded: MaskedText) -> Iterator[tuple[int, str, float]]:
+    """Yield each chip's first index, text and log-probability. Tokens that make one character share a chip."""
+    start = 0
+    for end, unfinished in enumerate(decoded.unfinished, 1):
+        if not unfinished:
+            yield (start, "".join(decoded.tokens[start:end]), sum(t.logprob for t in generation.tokens[start:end]))
+            start = end
 
 
 def token_labels(generation: Generation, decoded: MaskedText) -> list[str]:

@@ -59,7 +59,7 @@ def generation_record(generation: Generation, mask: Masker) -> Json:
             "rank": token.rank,
             "rank_from_bottom": token.rank_from_bottom,
             "chance": token.chance,
-            "undertrained_distance": model.undertrained[token.id] if token.id < len(model.undertrained) else None,
+            "undertrained_distance": model.undertrained_distance(token.id),
             **({"backoff": token.backoff.name.lower()} if model.counts_words else {}),
             "likeliest": alternatives(token.likeliest),
             "unlikeliest": alternatives(token.unlikeliest),

@@ -12,7 +12,7 @@ from antilang.generation import Generation, heading
 from antilang.render import canvas
 from antilang.render.canvas import MARGIN, SMALL, WIDTH, Canvas, Picture, fit, measure
 from antilang.render.colours import LAST_POWER, colours
-from antilang.render.decoding import MaskedText, Masker, decode_masked
+from antilang.render.decoding import MaskedText, Masker, chips, decode_masked, unmasked
 from antilang.render.direction import direction, reads_right_to_left, resolve, visual_order
 from antilang.render.odds import count, odds
 from antilang.render.text import clip, clip_start, escape, one_line
@@ -45,15 +45,6 @@ class _Item:
         return measure(self.text, bold=True) if self.logprob is None else measure(self.text) + 2 * _PADDING
 
 
-def chips(generation: Generation, decoded: MaskedText) -> Iterator[tuple[int, str, float]]:
-    """Yield each chip's first index, text and log-probability. Tokens that make one character share a chip."""
-    start = 0
-    for end, unfinished in enumerate(decoded.unfinished, 1):
-        if not unfinished:
-            yield (start, "".join(decoded.tokens[start:end]), sum(t.logprob for t in generation.tokens[start:end]))
-            start = end
-
-
 def heat_map(generations: Sequence[Generation], mask: Masker, start: int = 0, size: int = PAGE) -> Picture:
     """Draw `size` tokens from `start` of one generation, or of each half of a comparison."""
     heading_height = _HEADING if len(generations) > 1 else 0
@@ -76,6 +67,11 @@ def heat_map(generations: Sequence[Generation], mask: Masker, start: int = 0, si
     _legend(sheet, y)
     alt = " ".join(_alt(g, s, start, size) for g, s in zip(generations, decoded, strict=True))
     return Picture(sheet.png(), f"Heat map of each token's odds. {alt}")
+
+
+def whole_heat_map(generations: Sequence[Generation]) -> bytes:
+    """Draw every token, unmasked, as a PNG."""
+    return heat_map(generations, unmasked, size=max(len(generation.tokens) for generation in generations)).png
 
 
 def _items(generation: Generation, decoded: MaskedText, start: int, size: int) -> Iterator[_Item]:

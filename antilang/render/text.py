@@ -26,6 +26,11 @@ def plain(text: str) -> str:
     return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
+def well_formed(text: str) -> str:
+    """Replace lone surrogates, which cannot be encoded as UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+
 def escape(character: str) -> str:
     code = ord(character)
     return f"‹{code:02X}›" if code < 0x80 else f"‹U+{code:04X}›"

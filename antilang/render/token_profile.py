@@ -54,11 +54,11 @@ def profile_record(profile: TokenProfile) -> Json:
     return {
         "model": model.name,
         "id": profile.id,
-        "text": profile.piece.decode(errors="replace"),
+        "text": profile.text,
         "bytes": profile.piece.hex(),
         "verdict": profile.kind,
         "repeat_probability": profile.repeat_probability,
-        "glitch": profile.kind is Kind.GLITCH,
+        "glitch": profile.glitch,
         "undertrained_distance": profile.undertrained_distance,
         "undertrained_rank": profile.undertrained_rank,
         "sources": [source.value for source in label.sources] if label else [],

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from antilang.generation import Backoff, Finish, Generation, Request
-from antilang.render.decoding import Masker, decode_masked
-from antilang.render.heatmap import chips
+from antilang.render.decoding import Masker, chips, decode_masked
 from antilang.render.odds import odds
 
 _TRY_A_DEPTH = "Try a depth, such as 5,000."

@@ -1,106 +1,103 @@
 """`generate`, `compare`, `descend` and `score`."""
 
 from argparse import Namespace
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 from antilang.analysis import analyse
 from antilang.errors import UserError
 from antilang.generation import Generation, Request
-from antilang.generator import Generator, default_tokens
+from antilang.language_model import LanguageModel
 from antilang.render import analysis, export
 from antilang.render.decoding import unmasked
-from antilang.render.heatmap import heat_map
-from antilang.samplers import BottomK, Descent, Normal, Sampler
-from antilang.settings import EngineSettings, Limits
+from antilang.render.heatmap import whole_heat_map
+from antilang.samplers import Descent, Normal, Sampler, bottom_k_with, normal_with
+from antilang.settings import EngineSettings
+from antilang.terminal.inputs import STANDARD_INPUT, open_model, text_of
+from antilang.terminal.output import require_writable, writing_to
 from antilang.terminal.printing import Printer
 
 
-async def generate(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
-    if not options.normal and _normal_options(options):
-        raise UserError("--temperature, --top-k and --top-p apply only to normal sampling. Add --normal.")
-    if options.normal and options.depth is not None:
-        raise UserError("--depth applies only to anti-language. Leave out --normal.")
-    await _sample(
-        settings, limits, options, [Normal(**_normal_options(options)) if options.normal else _bottom_k(options)]
-    )
+def generate(settings: EngineSettings, options: Namespace) -> None:
+    _sample(settings, options, [normal_if_asked(options) or bottom_k_with(options.bottom_k, options.depth)])
 
 
-async def compare(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
-    if options.versus and _normal_options(options):
+def compare(settings: EngineSettings, options: Namespace) -> None:
+    samplers = [normal_with(*_normal_options(options)), bottom_k_with(options.bottom_k, options.depth)]
+    if not options.versus:
+        _sample(settings, options, samplers)
+        return
+    if _has_normal_options(options):
         raise UserError(
             "With --versus both texts are anti-language, so --temperature, --top-k and --top-p do not apply."
         )
-    await _sample(settings, limits, options, [Normal(**_normal_options(options)), _bottom_k(options)])
+    prompt, first = text_of(options.prompt), _load(options.model, settings, options)
+    second = _load(options.versus, settings, options)
+    if first.info.label.casefold() == second.info.label.casefold():
+        raise UserError(f"--versus must be a model with another name than {first.info.label}.")
+    _, request = first.requests(prompt, samplers, options.max_new_tokens, options.seed)
+    _, other = second.requests(prompt, samplers, options.max_new_tokens, request.seed)
+    _show([(first, [request]), (second, [other])], options)
 
 
-async def descend(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
-    await _sample(settings, limits, options, [Descent(_k(options))])
+def descend(settings: EngineSettings, options: Namespace) -> None:
+    _sample(settings, options, [Descent(Descent.k if options.bottom_k is None else options.bottom_k)])
 
 
-async def score(settings: EngineSettings, limits: Limits, options: Namespace) -> None:
-    async with _generator(settings, limits, options) as generator:
-        subject = options.text if options.ids is None else options.ids
-        await _show(generator, [generator.scoring(generator.models[0], subject, options.prompt)], options)
+def score(settings: EngineSettings, options: Namespace) -> None:
+    if [options.text, options.ids, options.prompt].count(STANDARD_INPUT) > 1:
+        raise UserError("Only one of the text and --prompt can come from standard input.")
+    subject = text_of(options.text) if options.ids is None else _ids(text_of(options.ids))
+    prompt, model = text_of(options.prompt), _load(options.model, settings, options)
+    _show([(model, [model.scoring(subject, prompt)])], options)
 
 
-async def _sample(settings: EngineSettings, limits: Limits, options: Namespace, samplers: Sequence[Sampler]) -> None:
-    length = options.max_new_tokens
-    if length is None:
-        length = min(limits.new_tokens, default_tokens(samplers))
-    async with _generator(settings, limits, options) as generator:
-        requests = generator.requests(generator.models[0], options.prompt, samplers, length, options.seed)
-        if getattr(options, "versus", None):
-            requests = requests[-1], generator.versus(requests[-1], generator.model(_label(options.versus)))
-        await _show(generator, requests, options)
+def normal_if_asked(options: Namespace) -> Normal | None:
+    """Return the sampler for `--normal`, and refuse an option that belongs to the other direction."""
+    if not options.normal and _has_normal_options(options):
+        raise UserError("--temperature, --top-k and --top-p apply only to normal sampling. Add --normal.")
+    if options.normal and options.depth is not None:
+        raise UserError("--depth applies only to anti-language. Leave out --normal.")
+    return normal_with(*_normal_options(options)) if options.normal else None
 
 
-def _label(name: str) -> str:
-    """Give the name under which a model or a folder is offered once it is loaded."""
-    return folder.resolve().name if (folder := Path(name).expanduser()).is_dir() else name
+def _normal_options(options: Namespace) -> tuple[float | None, int | None, float | None]:
+    return options.temperature, options.top_k, options.top_p
 
 
-def _normal_options(options: Namespace) -> dict[str, int]:
-    return {name: value for name in ("temperature", "top_k", "top_p") if (value := getattr(options, name)) is not None}
+def _has_normal_options(options: Namespace) -> bool:
+    return any(value is not None for value in _normal_options(options))
 
 
-def _bottom_k(options: Namespace) -> BottomK:
-    return BottomK(_k(options), options.depth)
+def _ids(text: str) -> list[int]:
+    try:
+        return [int(part) for part in text.strip("[] \n").replace(",", " ").split()]
+    except ValueError:
+        raise UserError("--ids takes whole numbers, such as 1,2,3.") from None
 
 
-def _k(options: Namespace) -> int:
-    return BottomK.k if options.bottom_k is None else int(options.bottom_k)
+def _load(name: str | None, settings: EngineSettings, options: Namespace) -> LanguageModel:
+    """Load a model, once it is clear that the output files can be written."""
+    require_writable(options.output, options.image)
+    return open_model(name, settings, special_tokens=options.special_tokens)
 
 
-@asynccontextmanager
-async def _generator(settings: EngineSettings, limits: Limits, options: Namespace) -> AsyncIterator[Generator]:
-    """Load only the models that are needed, after checking that the output files can be written."""
-    for path in filter(None, (options.output, options.image)):
-        if path.is_dir() or not path.parent.is_dir():
-            raise UserError(f"Cannot write {path}: it must be a file in a folder that exists.")
-    names = options.model or settings.models[0], *filter(None, [getattr(options, "versus", None)])
-    async with Generator(replace(settings, models=names, special_tokens=options.special_tokens), limits) as generator:
-        await generator.load()
-        yield generator
+def _sample(settings: EngineSettings, options: Namespace, samplers: Sequence[Sampler]) -> None:
+    prompt, model = text_of(options.prompt), _load(options.model, settings, options)
+    _show([(model, model.requests(prompt, samplers, options.max_new_tokens, options.seed))], options)
 
 
-async def _show(generator: Generator, requests: Sequence[Request], options: Namespace) -> None:
-    job = generator.submit(requests)
+def _show(work: Sequence[tuple[LanguageModel, Sequence[Request]]], options: Namespace) -> None:
+    """Run each model's requests, print the texts as they are written, and save the files."""
+    printer = Printer([request for _, requests in work for request in requests], analysed=options.analyse)
+    watch = None if options.json else printer.update
+    results = [result for model, requests in work for result in model.run(requests, watch)]
     if options.json:
-        generations = await job.result()
-        print(export.to_json(_as_json(generations, analysed=options.analyse)))
-    else:
-        printer = Printer(analysed=options.analyse)
-        async for _ in job.steps():
-            printer.update(job.generations)
-        generations = await job.result()
-        printer.update(generations)
+        print(export.to_json(_as_json(results, analysed=options.analyse)))
     if options.output:
-        _save(options.output, export.output_text(generations, unmasked))
+        _save(options.output, export.output_text(results, unmasked))
     if options.image:
-        _save(options.image, heat_map(generations, unmasked, size=max(len(g.tokens) for g in generations)).png)
+        _save(options.image, whole_heat_map(results))
 
 
 def _as_json(generations: Sequence[Generation], *, analysed: bool) -> export.Json:
@@ -112,7 +109,5 @@ def _as_json(generations: Sequence[Generation], *, analysed: bool) -> export.Jso
 
 
 def _save(path: Path, data: bytes) -> None:
-    try:
+    with writing_to(path):
         path.write_bytes(data)
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}.") from error

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rich.console import Console
 
 from antilang.analysis import analyse
-from antilang.generation import Finish, Generation, heading
+from antilang.generation import Finish, Generation, Request, heading
 from antilang.render import analysis, wording
 from antilang.render.colours import colours
 from antilang.render.decoding import unmasked
@@ -17,7 +17,9 @@ from antilang.render.text import token_label, visible, visible_spaces
 class Printer:
     """Prints what is new at each update. The halves of a comparison follow one another."""
 
-    def __init__(self, *, analysed: bool) -> None:
+    def __init__(self, requests: Sequence[Request], *, analysed: bool) -> None:
+        texts = [Generation(request, (), None) for request in requests]
+        self._headings = [heading(text, texts).upper() for text in texts] if len(texts) > 1 else []
         self._console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
         self._analysed = analysed
         self._decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
@@ -25,10 +27,11 @@ class Printer:
         self._printed: int | None = None
 
     def update(self, generations: Sequence[Generation]) -> None:
-        for generation in generations[self._finished :]:
+        """Take the texts that were unfinished at the last update, in order."""
+        for generation in generations:
             if self._printed is None:
-                if len(generations) > 1:
-                    self._console.print("\n" * self._finished + heading(generation, generations).upper(), style="bold")
+                if self._headings:
+                    self._console.print("\n" * self._finished + self._headings[self._finished], style="bold")
                 self._write(generation.request.prompt.raw, "bold")
             for token, piece in list(zip(generation.tokens, generation.pieces, strict=True))[self._printed :]:
                 fill, ink = colours(token.logprob)

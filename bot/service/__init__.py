@@ -26,7 +26,7 @@ from bot.service.turns import Worker
 from bot.store import Store, backup
 from bot.store.database import Database
 
-__all__ = ["ActiveJob", "Service", "backup"]
+__all__ = ["Service", "backup"]
 
 
 class Service:

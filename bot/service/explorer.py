@@ -8,7 +8,7 @@ from dataclasses import replace
 from antilang.distribution import NextToken
 from antilang.errors import UserError
 from antilang.generation import Request
-from antilang.generator import new_seed
+from antilang.requesting import new_seed
 from bot.domain.explorations import KEPT_DAYS, WRITE_ON_TOKENS, Exploration
 from bot.domain.runs import Origin, RunRequest
 from bot.domain.viewer import Viewer

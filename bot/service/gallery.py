@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from antilang.errors import UserError
-from antilang.generator import well_formed
+from antilang.render.text import well_formed
 from bot.domain.community import Leader, Listing, Page, PostedList
 from bot.domain.runs import Run
 from bot.domain.viewer import Viewer

@@ -6,8 +6,9 @@ from dataclasses import replace
 from antilang.engine.models.toy import story_text
 from antilang.errors import UserError
 from antilang.generation import Request
-from antilang.generator import Generator, default_tokens
+from antilang.generator import Generator
 from antilang.model_info import ModelInfo
+from antilang.requesting import default_tokens, from_start
 from antilang.samplers import Normal, Sampler
 from bot.domain.runs import RunRequest
 from bot.domain.viewer import Viewer
@@ -66,7 +67,7 @@ class ModelService:
     def lookahead(self, member: Viewer, prompt: str, sampler: Normal, model: str | None) -> Request:
         """Build the request that predicts the token after a prompt. There must be room to add one."""
         (request,) = self.run_request(member, prompt, [sampler], 1, model=model).requests
-        return replace(self._generator.from_start(request), max_new_tokens=0)
+        return replace(from_start(request), max_new_tokens=0)
 
     @property
     def toy_story(self) -> str:

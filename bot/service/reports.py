@@ -3,7 +3,7 @@
 from cachetools import TTLCache
 
 from antilang.errors import UserError
-from antilang.generator import well_formed
+from antilang.render.text import well_formed
 from bot.domain.moderation import Report, Subject
 from bot.domain.viewer import Viewer
 from bot.service.access import require_moderator

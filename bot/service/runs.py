@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from antilang.errors import UserError
 from antilang.generation import Generation, Request
-from antilang.generator import new_seed
+from antilang.requesting import new_seed
 from antilang.samplers import BottomK, Normal, Sampler
 from bot.domain.moderation import Subject
 from bot.domain.runs import Origin, Run, RunRequest

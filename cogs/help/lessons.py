@@ -47,7 +47,7 @@ LESSONS = (
         "What is Antilang?",
         "A language model writes by guessing what comes next, one token (a word or a piece of one) at a time. "
         "This bot runs it backwards: it takes what the model finds **least** likely. Out come fragments that are "
-        "normally buried, such as `BuyableInstoreAndOnline`. It is noise, not opinion.\n\n"
+        "normally buried, such as `BuyableInstoreAndOnline`. They are leftovers of its training, not opinions.\n\n"
         "**/descend** sinks from language to anti-language\n"
         "**/antilang** makes anti-language, at any depth\n"
         "**/compare** sets it beside normal text\n"

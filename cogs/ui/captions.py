@@ -58,7 +58,7 @@ def footer(run: Run) -> str:
     if run.origin in _ORIGINS:
         parts.append(_ORIGINS[run.origin].format(run.parent_id))
     if not all(request.sampler.readable for request in requests):
-        parts.append("noise, not opinion")
+        parts.append("fragments, not opinion")
     if any(request.sampler.readable for request in requests):
         parts.append("written by a machine, and may be untrue")
     return small(" · ".join(parts))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import discord
 
 from antilang.errors import UserError
-from antilang.generator import well_formed
+from antilang.render.text import well_formed
 from bot.domain.runs import Run
 from bot.domain.viewer import Viewer
 from bot.safety.masking import Mask
@@ -56,7 +56,7 @@ class ViewContext:
         """Whether the run can be shared and moderated here."""
         return self.viewer.has_bot and run.guild_id == self.viewer.guild_id
 
-    def require_gallery(self) -> None:
+    def require_bot_in_server(self) -> None:
         if not self.viewer.has_bot:
             raise UserError("That works only in a server that has added the bot. /gallery mine works anywhere.")
 

@@ -9,7 +9,7 @@ import discord
 from discord import app_commands
 
 from antilang.errors import UserError
-from antilang.generator import well_formed
+from antilang.render.text import well_formed
 from bot.errors import ErasedError, GoneError, SelfHarmError
 from bot.safety.self_harm import mentions_self_harm
 from bot.service import Service

@@ -6,7 +6,7 @@ from typing import Any, cast
 import discord
 from discord import ButtonStyle, ui
 
-from antilang.generator import well_formed
+from antilang.render.text import well_formed
 
 Button = ui.Button[Any]
 

@@ -8,6 +8,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from antilang.render.odds import percent
+from antilang.requesting import from_start
 from antilang.samplers import Normal
 from bot.safety.masking import Mask
 from bot.service.questions import choose_options
@@ -41,7 +42,7 @@ async def test_the_options_are_words_far_apart_in_transformers_odds_and_the_righ
 
 
 async def test_every_opening_makes_a_fair_question(generator, gpt2):
-    requests = [generator.from_start(generator.requests(gpt2.info, text, [Normal()], 1, 0)[0]) for text in OPENINGS]
+    requests = [from_start(generator.requests(gpt2.info, text, [Normal()], 1, 0)[0]) for text in OPENINGS]
     jobs = [generator.submit([replace(request, max_new_tokens=0)]) for request in requests]
     assert len(jobs) >= 36
     for text, job in zip(OPENINGS, jobs, strict=True):

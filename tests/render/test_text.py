@@ -2,8 +2,7 @@ import math
 
 import pytest
 
-from antilang.render.decoding import decode_masked, unmasked
-from antilang.render.heatmap import chips
+from antilang.render.decoding import chips, decode_masked, unmasked
 from antilang.render.odds import odds, percent, short_odds
 from antilang.render.text import decode, visible
 from antilang.samplers import Normal

@@ -42,6 +42,9 @@ class Model(Protocol):
     def forward(self, contexts: Sequence[Context]) -> Logits:
         """Take one step for all contexts, and return their wanted logits in order, a row each."""
 
+    def neighbours(self, token_id: int) -> list[int]:
+        """Return the few other tokens whose input embeddings have the highest cosine similarity to this one's."""
+
 
 @runtime_checkable
 class BacksOff(Protocol):
@@ -49,14 +52,6 @@ class BacksOff(Protocol):
 
     def backoff(self, ids: Sequence[int], position: int) -> Backoff:
         """Say how far the prediction after `position` fell back."""
-
-
-@runtime_checkable
-class HasEmbeddings(Protocol):
-    """An optional extra, for a model that gives each token a vector."""
-
-    def neighbours(self, token_id: int, count: int) -> list[int]:
-        """Return the other tokens whose input embeddings have the highest cosine similarity to this one's."""
 
 
 class Network(Protocol):

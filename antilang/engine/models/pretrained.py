@@ -30,6 +30,8 @@ log = logging.getLogger(__name__)
 LONGEST_CONTEXT = 4096
 """Many models allow far more, but on a CPU one such text would take everyone's memory and minutes."""
 
+_NEIGHBOURS = 5
+
 _NEVER_USED = re.compile(rb"[\xf5-\xff]|<unused\d+>|<\|reserved_special_token_\d+\|>")
 """Bytes that never occur in UTF-8, and tokens that were set aside."""
 
@@ -52,12 +54,12 @@ class PretrainedModel:
         return self._network.forward(contexts)
 
     @torch.inference_mode()
-    def neighbours(self, token_id: int, count: int) -> list[int]:
+    def neighbours(self, token_id: int) -> list[int]:
         own = self._embeddings[torch.tensor([token_id])][0]
         pieces = (self._embeddings[ids] for ids in torch.split(torch.arange(self.info.size), 1024))
         similarity = torch.cat([rows @ own / rows.norm(dim=1).clamp(min=1e-12) for rows in pieces])
         similarity[token_id] = -torch.inf
-        nearest: list[int] = similarity.topk(count).indices.tolist()
+        nearest: list[int] = similarity.topk(_NEIGHBOURS).indices.tolist()
         return nearest
 
 

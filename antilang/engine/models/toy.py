@@ -62,6 +62,9 @@ class ToyModel:
             row[list(counts)] = np.log(list(counts.values()))
         return logits
 
+    def neighbours(self, token_id: int) -> list[int]:
+        return []  # It has no embeddings.
+
     def backoff(self, ids: Sequence[int], position: int) -> Backoff:
         return Backoff(2 - len(self._longest_seen(ids, position)))
 

@@ -1,4 +1,4 @@
-import json
+import io
 import os
 import signal
 import subprocess
@@ -9,19 +9,6 @@ import pytest
 from PIL import Image
 
 from bot.cli import main
-
-
-@pytest.fixture
-def antilang(request, monkeypatch, capsys):
-    """Run a command in this process, with the models that the tests have already loaded."""
-    monkeypatch.setattr("antilang.engine.scheduler.load_models", lambda c: [*map(request.getfixturevalue, c.models)])
-
-    def run(*arguments, status=0):
-        assert main(list(map(str, arguments))) == status
-        out, err = capsys.readouterr()
-        return err if status else json.loads(out) if "--json" in arguments else out
-
-    return run
 
 
 def test_the_original_experiment_gives_json_text_and_an_image(antilang):
@@ -83,10 +70,10 @@ def test_analyse_sorts_the_published_sample(antilang, sample):
     [
         (["generate", "🤗" * 400], "1,200 tokens long, and gpt2 can hold 1,024"),
         (["generate", "🤗" * 340], "at most 4 new tokens"),
-        (["generate", "x" * 2001], "The limit is 2,000"),
+        (["generate", "x" * 2**21], "2,097,152 characters"),
         (["generate", "x", "--bottom-k", 50258], "between 1 and 50,257"),
         (["generate", "x", "--bottom-k", 0], "between 1 and 50,257"),
-        (["generate", "x", "--max-new-tokens", 301], "between 1 and 300"),
+        (["generate", "x", "--max-new-tokens", 1024], "between 1 and 1,023"),
         (["generate", "x", "--seed", 2**63], "seed must be between"),
         (["generate", "x", "--temperature", 1], "Add --normal"),
         (["compare", "x", "--temperature", "nan"], "temperature must be"),
@@ -94,9 +81,12 @@ def test_analyse_sorts_the_published_sample(antilang, sample):
         (["generate", "x", "--output", "no/such.txt"], "folder that exists"),
         (["generate", "x", "--config", "absent.toml"], "Cannot read absent.toml"),
         (["score", ""], "no text"),
+        (["score", "--ids", "1;2"], "whole numbers"),
+        (["score", "-", "--prompt", "-"], "Only one"),
+        (["compare", "x", "--versus", "gpt2"], "another name"),
         (["generate", "x", "--depth", 0], "depth must be"),
         (["generate", "x", "--depth", 5, "--normal"], "Leave out --normal"),
-        (["token", "antilang"], "ant (415), il (346), ang (648). Pick one with --id"),
+        (["token", "antilang"], "ant (415), il (346), ang (648). Pick one by its id"),
         (["token", ""], "no text"),
         (["token", "--id", -1], "0 to 50256"),
         (["score", "--ids", "50257"], "0 to 50256"),
@@ -170,3 +160,35 @@ def test_versus_compares_two_models(antilang):
         ("antilang", "toy"),
         ("versus", "openai-community/gpt2"),
     ]
+    out = antilang("compare", "The robot", "--model", "toy", "--versus", "gpt2", "--max-new-tokens", 2)
+    assert [line for line in out.splitlines() if line.isupper()] == ["TOY", "GPT2"]
+
+
+def test_the_bots_limits_for_members_do_not_apply(antilang):
+    Path("config.toml").write_text("max_prompt_chars = 10\nmax_new_tokens = 2")
+    assert antilang("generate", "A sentence. " * 200, "--max-new-tokens", 3, "--json")["prompt"] == "A sentence. " * 200
+    assert len(antilang("generate", "The", "--model", "toy", "--max-new-tokens", 400, "--json")["tokens"]) == 400
+
+
+@pytest.mark.parametrize(
+    ("arguments", "piped", "typed"),
+    [
+        (["generate", "-", "--seed", 1, "--max-new-tokens", 2], b"This is \n", "This is "),
+        (["compare", "-", "--seed", 1, "--max-new-tokens", 2], b"\xef\xbb\xbfone\r\ntwo\r\n", "one\ntwo"),
+        (["descend", "-", "--seed", 1, "--max-new-tokens", 2], "café\n\n".encode(), "café\n"),
+        (["score", "-"], b"Hello there", "Hello there"),
+        (["score", " much", "--prompt", "-"], b"Thank you very\n", "Thank you very"),
+        (["score", "--ids", "-"], b"[1, 2]\n", "1,2"),
+        (["token", "-"], b"-", "-"),
+    ],
+)
+def test_a_dash_reads_standard_input_without_its_last_line_ending(antilang, monkeypatch, arguments, piped, typed):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    direct = ["token", "--id", 12] if typed == "-" else [typed if each == "-" else each for each in arguments]
+    assert antilang(*arguments, "--json") == antilang(*direct, "--json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_standard_input_in_another_encoding_is_named(antilang, monkeypatch, encoding):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("café".encode(encoding))))
+    assert "not UTF-8" in antilang("generate", "-", status=2)
