@@ -29,11 +29,13 @@ To try anti-language without Discord: antilang generate "This is \""""
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return the exit status: 2 for something that the user can put right."""
     options = _parser().parse_args(arguments)
+    prints_a_table = options.command == "batch"
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal can encode anti-language.
+        # Not every terminal can encode anti-language. A table is data, and is UTF-8 whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8" if prints_a_table else None, errors="backslashreplace")
     _set_up_logging(timestamps=options.command == "run")
     try:
-        with patient_output(carry_on=options.command != "batch"):
+        with patient_output(carry_on=not prints_a_table):
             options.handler(load_config(options.config), options)
     except UserError as error:
         print(visible(str(error)), file=sys.stderr)

@@ -30,7 +30,8 @@ async def playground(config: Config) -> AsyncIterator[Preview]:
         async with Service.open(config.model_copy(update={"data_dir": folder})) as service:
             await service.load_models()
             client = Antilang(service)
-            async with simcord.run(client, shard_count=1, settle_timeout=_PATIENCE_SECONDS) as env:
+            # Unchecked, or simcord would raise every refusal that a member was given when the playground ends.
+            async with simcord.run(client, shard_count=1, settle_timeout=_PATIENCE_SECONDS, check_errors=False) as env:
                 guild = env.create_guild("Playground")
                 powers = discord.Permissions(manage_messages=True, manage_guild=True)
                 viewers = [

@@ -56,7 +56,13 @@ class PromptFile:
     @contextmanager
     def open(cls, name: str) -> Iterator["PromptFile"]:
         with _open_text(name) as lines:
-            yield cls(lines, is_csv=name.lower().endswith(".csv"))
+            prompts = cls(lines, is_csv=name.lower().endswith(".csv"))
+            if prompts._is_csv and any(map(prompts._has_columns, ",;")):
+                raise UserError(
+                    f"{name} seems to have several columns. Save the prompts alone in one column, "
+                    "or name the file .txt if each whole line is a prompt."
+                )
+            yield prompts
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line that is not empty, with its number."""
@@ -75,6 +81,10 @@ class PromptFile:
         if cell := _QUOTED_CELL.fullmatch(line):
             return cell[1].replace('""', '"')
         raise UserError("It is not one whole cell. Keep to one column with no line breaks, or name the file .txt.")
+
+    def _has_columns(self, separator: str) -> bool:
+        """Whether every line has the separator outside quotes. In just some lines, it is punctuation."""
+        return {separator in _QUOTED_CELL.sub("", line) for _, line in self.lines()} == {True}
 
 
 @contextmanager

@@ -68,6 +68,17 @@ def test_a_column_saved_by_excel_reads_as_the_plain_file_does(antilang, separato
     assert antilang("batch", "sheet.csv", *TOY) == antilang("batch", prompts(*texts), *TOY)
 
 
+@pytest.mark.parametrize("lines", [("id,prompt", '1,"a, b"'), ("one;", "two;")])
+def test_a_table_of_several_columns_is_not_taken_for_prompts(antilang, lines):
+    assert "several columns" in antilang("batch", prompts(*lines, name="table.csv"), *TOY, status=2)
+
+
+def test_printed_rows_are_utf8_in_any_locale(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    command = [sys.executable, "-m", "bot", "batch", prompts("kočka"), "--model", "toy"]
+    assert rows(subprocess.run(command, capture_output=True, check=True).stdout.decode())[0]["prompt"] == "kočka"
+
+
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-32"])
 def test_a_file_in_another_encoding_is_refused_whole_and_old_results_stay(antilang, encoding):
     Path("out.csv").write_text("old")
