@@ -31,10 +31,11 @@ _PAGE = 25
 """Tokens on a page: the most options that a menu can have."""
 
 _TEXT_LIMIT = 1400
-_TABLE_KEY = """\
+_TOKEN_KEY = "-# · marks a space, ‹A9› a stray byte"
+_TABLE_KEY = f"""\
 -# chance: 1/84M is 1 in 84 million
 -# top pick: what the model expected most (✓ if it was taken)
--# · marks a space, ‹A9› a stray byte"""
+{_TOKEN_KEY}"""
 
 
 class DetailsCog(Cog):
@@ -233,7 +234,9 @@ def token_view(run: Run, context: ViewContext, position: int, index: int, picked
         reply.text(f"**{name}**", table([(labels[o], f"1 in {short_odds(o.logprob)}") for o in others], "<>"))
         for other, label in labels.items():
             options.setdefault(other.id, (other.id, clip(label, 50), f"{name} · {odds(other.logprob)}"))
-    reply.row(menu("Branch: pick another token", DetailsCog.pick.id(*here, index), options.values(), picked))
+    reply.text(_TOKEN_KEY).row(
+        menu("Branch: pick another token", DetailsCog.pick.id(*here, index), options.values(), picked)
+    )
     if picked is not None:
         reply.row(
             button("Go on normally", DetailsCog.branch.id(*here, index, picked, False), ButtonStyle.primary),

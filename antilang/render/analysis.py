@@ -93,14 +93,15 @@ def dug_up(generation: Generation, mask: Masker, quote: Callable[[str], str]) ->
     if found is None:
         return ""
     labels = token_labels(generation, decode_masked(generation, mask))
-    # Names and places tell more than the ends of plain words, so those come last.
+    # Names and places tell more than the ends of plain words, so those come last. A charged topic is never a headline.
+    charged = found.examples.get(Source.CHARGED, [])
     fragments = [
         each for source in sorted(found.examples, key=lambda s: s is Source.WORDS) for each in found.examples[source]
     ]
     examples = (
         _example(each, labels, mask, quote)
         for each in fragments
-        if each.whole.isascii() and _whole_word(each, labels, mask)
+        if each not in charged and each.whole.isascii() and _whole_word(each, labels, mask)
     )
     return ", ".join([*dict.fromkeys(examples)][:_MAIN])
 

@@ -228,7 +228,7 @@ def explore_view(
         label = code_span(lone_label(model, drawn.token_id, context.mask), 40)
         reply.text(f"Drew {label}, which had a **{percent(drawn.chance)}** chance.")
     panels.add(reply, panel)
-    reply.text(small(model.label), *map(small, wording.backoff_notes([prediction.backoff])))
+    reply.text(small(f"{model.label} · a dot marks a space"), *map(small, wording.backoff_notes([prediction.backoff])))
     if panel is Panel.CHANCES:
         _add_moves(reply, state, panels)
     else:

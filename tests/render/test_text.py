@@ -99,7 +99,7 @@ def test_invisible_characters_that_join_nothing_stay_escaped():
     assert "‹U+00A0›·" in code_block("\u00a0 ")
 
 
-def test_a_result_names_what_it_dug_up_but_nothing_masked(gpt2):
+def test_a_result_names_what_it_dug_up_but_nothing_masked_or_charged(gpt2):
     generation = written(
         gpt2, ids=[gpt2.encode(t)[0][0] for t in ("ortunately", "kefeller", "kefeller", " Moroc", " earthqu")]
     )
@@ -109,3 +109,4 @@ def test_a_result_names_what_it_dug_up_but_nothing_masked(gpt2):
     )
     assert "Moroc" not in body([generation], Mask(("morocco",)))[0].partition("Dug up")[2]
     assert "Dug up" not in body([written(gpt2, " the cat")], unmasked)[0]
+    assert "Dug up" not in body([written(gpt2, "ogyn")], unmasked)[0]
