@@ -15,7 +15,7 @@ from antilang.generation import Request
 from antilang.render.decoding import lone_label, unmasked
 from antilang.render.text import well_formed
 from antilang.result import Comparison, Result
-from antilang.samplers import BottomK, Descent, Normal, Sampler, bottom_k_with, normal_with
+from antilang.samplers import BottomK, Depth, Descent, Normal, Sampler, bottom_k_with, normal_with
 from antilang.settings import Device, EngineSettings
 
 _DEFAULTS = EngineSettings()
@@ -23,7 +23,7 @@ _DEFAULTS = EngineSettings()
 
 class _Options(TypedDict, total=False):
     bottom_k: int | None
-    depth: int | None
+    depth: Depth
     normal: bool
     temperature: float | None
     top_k: int | None
@@ -32,7 +32,7 @@ class _Options(TypedDict, total=False):
 
 
 class LanguageModel:
-    """One model, run in the calling thread. `load` makes one. Bad input raises `UserError`."""
+    """One model, run in the calling thread. `load` makes one. A bad value raises `UserError`."""
 
     def __init__(self, model: Model, settings: EngineSettings = _DEFAULTS) -> None:
         self.info = model.info
@@ -56,7 +56,7 @@ class LanguageModel:
         prompt: str | Iterable[str],
         *,
         bottom_k: int | None = None,
-        depth: int | None = None,
+        depth: Depth = None,
         normal: bool = False,
         temperature: float | None = None,
         top_k: int | None = None,
@@ -75,13 +75,15 @@ class LanguageModel:
         if not normal and (temperature, top_k, top_p) != (None, None, None):
             raise UserError("temperature, top_k and top_p apply only to normal sampling. Add normal=True.")
         sampler = normal_with(temperature, top_k, top_p) if normal else bottom_k_with(bottom_k, depth)
-        prompts = [prompt] if isinstance(prompt, str) else list(prompt)
+        prompts = [prompt] if isinstance(prompt, str) else _listed(prompt)
         seeds = list[int | None](seed) if isinstance(seed, Iterable) else [seed] * len(prompts)
         if len(seeds) != len(prompts):
             raise UserError(f"Give one seed, or one for each prompt: that is {len(prompts):,}, not {len(seeds):,}.")
         if isinstance(prompt, str):
             return next(self.run(self.requests(prompt, [sampler], max_new_tokens, seeds[0])))
-        return self._run_each(prompts, lambda at: self.requests(prompts[at], [sampler], max_new_tokens, seeds[at])[0])
+        return self._run_each(
+            len(prompts), lambda at: self.requests(prompts[at], [sampler], max_new_tokens, seeds[at])[0]
+        )
 
     def descend(
         self,
@@ -99,7 +101,7 @@ class LanguageModel:
         prompt: str,
         *,
         bottom_k: int | None = None,
-        depth: int | None = None,
+        depth: Depth = None,
         temperature: float | None = None,
         top_k: int | None = None,
         top_p: float | None = None,
@@ -114,14 +116,17 @@ class LanguageModel:
     def score(self, text: str, *, prompt: str = "") -> Result: ...  # type: ignore[overload-overlap]
 
     @overload
-    def score(self, text: Iterable[str], *, prompt: str = "") -> list[Result]: ...
+    def score(self, text: Iterable[str], *, prompt: str | Iterable[str] = "") -> list[Result]: ...
 
-    def score(self, text: str | Iterable[str], *, prompt: str = "") -> Result | list[Result]:
-        """Say how likely each token of a text is after a prompt, or do so for many texts in one batched run."""
+    def score(self, text: str | Iterable[str], *, prompt: str | Iterable[str] = "") -> Result | list[Result]:
+        """Say how likely each token of a text is. Many texts run batched, after one prompt or after one each."""
+        texts = [text] if isinstance(text, str) else _listed(text)
+        prompts = [prompt] * len(texts) if isinstance(prompt, str) else _listed(prompt)
+        if len(prompts) != len(texts):
+            raise UserError(f"Give one prompt, or one for each text: that is {len(texts):,}, not {len(prompts):,}.")
         if isinstance(text, str):
-            return next(self.run([self.scoring(text, prompt)]))
-        texts = list(text)
-        return self._run_each(texts, lambda at: self.scoring(texts[at], prompt))
+            return next(self.run([self.scoring(text, prompts[0])]))
+        return self._run_each(len(texts), lambda at: self.scoring(texts[at], prompts[at]))
 
     def score_ids(self, ids: Iterable[int], *, prompt: str = "") -> Result:
         """Score token ids. Anti-language needs this, since its text does not encode back to the same tokens."""
@@ -136,6 +141,8 @@ class LanguageModel:
         self, prompt: str, samplers: Sequence[Sampler], max_new_tokens: int | None = None, seed: int | None = None
     ) -> tuple[Request, ...]:
         """Make a request for `run` for each sampler. They share the seed."""
+        if not isinstance(prompt, str):
+            raise TypeError(f"The prompt must be a str, not {type(prompt).__name__}. Only generate takes many.")
         length = requesting.default_tokens(samplers) if max_new_tokens is None else index(max_new_tokens)
         return requesting.sampling(self._model, prompt, samplers, length, None if seed is None else index(seed))
 
@@ -146,21 +153,30 @@ class LanguageModel:
     def run(self, requests: Iterable[Request], watch: Watcher | None = None) -> Iterator[Result]:
         """Run any number of this model's requests in batches, and yield their results in order, in flat memory.
 
-        After each step, `watch` is shown the texts that are under way.
+        After each step, `watch` is shown the texts that are under way. If making a request fails, all earlier
+        results are yielded first.
         """
-        return map(Result.of, run_in_order(self._model, map(self._own, requests), self._settings, watch))
+        failures: list[Exception] = []
+
+        def until_one_fails() -> Iterator[Request]:
+            try:
+                yield from map(self._own, requests)
+            except Exception as error:  # noqa: BLE001
+                failures.append(error)
+
+        yield from map(Result.of, run_in_order(self._model, until_one_fails(), self._settings, watch))
+        if failures:
+            raise failures[0]
 
     def _own(self, request: Request) -> Request:
         if request.model != self.info:
             raise UserError(f"This request was made for another model than {self.info.label}.")
         return request
 
-    def _run_each(self, texts: Sequence[object], make_request: Callable[[int], Request]) -> list[Result]:
+    def _run_each(self, count: int, make_request: Callable[[int], Request]) -> list[Result]:
         """Check every text before any runs, and name the one that is wrong."""
         requests = []
-        for at, text in enumerate(texts):
-            if not isinstance(text, str):
-                raise UserError(f"Item {at} of the list is of the type {type(text).__name__}, and not text.")
+        for at in range(count):
             try:
                 requests.append(make_request(at))
             except UserError as error:
@@ -174,6 +190,17 @@ class LanguageModel:
         if not parts:
             raise UserError("There is no text to look up.")
         raise UserError(f"That is not one token. It splits into {', '.join(parts)}. Pick one by its id.")
+
+
+def _listed(texts: Iterable[str]) -> list[str]:
+    """Catch what pandas makes easy: a whole table, which would give its columns' names, and a missing value."""
+    if getattr(texts, "ndim", 1) != 1:
+        raise UserError('Give one column of texts, such as table["prompt"], and not a table.')
+    listed = list(texts)
+    for at, text in enumerate(listed):
+        if not isinstance(text, str):
+            raise UserError(f"Item {at} of the list is of the type {type(text).__name__}, and not text.")
+    return listed
 
 
 def load(

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from operator import index
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -15,6 +15,8 @@ from antilang.model_info import ModelInfo
 
 Pool = tuple[Ids, Floats]
 """The token ids to draw from, and the chance of each."""
+
+Depth = int | Literal["all"] | None
 
 _LARGEST_TOP_K = 2**53 - 1
 
@@ -268,9 +270,9 @@ class Normal(Sampler, kind="normal"):
         return ", ".join(parts)
 
 
-def bottom_k_with(k: int | None, depth: int | None) -> BottomK:
+def bottom_k_with(k: int | None, depth: Depth) -> BottomK:
     """Make the sampler from options that may be left out."""
-    return BottomK(BottomK.k if k is None else index(k), None if depth is None else index(depth))
+    return BottomK(BottomK.k if k is None else index(k), None if depth is None or depth == "all" else index(depth))
 
 
 def normal_with(temperature: float | None, top_k: int | None, top_p: float | None) -> Normal:

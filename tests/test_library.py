@@ -85,6 +85,21 @@ def test_a_long_run_reads_only_a_few_batches_ahead_and_keeps_its_order():
     assert next(taken) <= 9
 
 
+def test_a_long_run_yields_all_that_came_before_a_bad_request(toy):
+    model, got = LanguageModel(toy), []
+    with pytest.raises(antilang.UserError, match="2,000 tokens"):
+        got.extend(model.run(model.requests(prompt, [BottomK()], 3)[0] for prompt in ["a", "b", "a " * 2000]))
+    assert [result.prompt for result in got] == ["a", "b"]
+
+
+def test_a_summary_replays_and_each_scored_text_can_have_its_own_prompt(model):
+    row = model.generate("Hi", max_new_tokens=2).summary()
+    settings = {name: row[name] for name in ("prompt", "bottom_k", "depth", "max_new_tokens", "seed")}
+    assert model.generate(**settings).summary() == row
+    scored = model.score([" much", " much"], prompt=["Thank you very", "Hi"])
+    assert [result.tokens[0].rank == 1 for result in scored] == [True, False]
+
+
 def test_a_batch_keeps_to_its_cache_memory_and_its_prefill_but_a_large_text_still_runs():
     toy = Altered()
     toy.cache_bytes_per_token = 2**20
@@ -130,6 +145,8 @@ def test_rows_go_into_pandas_as_they_are(model):
         (lambda model: model.generate("x", normal=True, depth=5), "Leave out normal=True"),
         (lambda model: model.generate(["x", "🤗" * 400]), "Item 1 of the list: This text is 1,200 tokens"),
         (lambda model: model.score(["x", float("nan")]), "Item 1 of the list is of the type float"),
+        (lambda model: model.generate(pd.DataFrame({"prompt": ["x"]})), "not a table"),
+        (lambda model: model.score(["x", "y"], prompt=["z"]), "one for each text"),
         (lambda model: model.generate(["x", "y"], seed=[1]), "one for each prompt"),
         (lambda model: [*model.run(antilang.load("toy").requests("x", [BottomK()]))], "another model"),
         (lambda _: antilang.load(device="gpu"), "device must be"),

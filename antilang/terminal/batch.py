@@ -18,7 +18,7 @@ from antilang.render.text import visible
 from antilang.samplers import Sampler, bottom_k_with
 from antilang.settings import EngineSettings
 from antilang.terminal.generating import normal_if_asked
-from antilang.terminal.inputs import PromptFile, open_model
+from antilang.terminal.inputs import STANDARD_INPUT, PromptFile, open_model
 from antilang.terminal.tables import Table
 
 
@@ -27,7 +27,7 @@ def run(settings: EngineSettings, options: Namespace) -> None:
     samplers = [normal] if normal else [bottom_k_with(k, depth) for k, depth in grid]
     if options.seed is not None and not 0 <= options.seed <= MAX_SEED + 1 - options.repeats:
         raise UserError(f"The seeds must be between 0 and {MAX_SEED}.")
-    source, output = Path(options.file), options.output
+    source, output = Path("/dev/stdin" if options.file == STANDARD_INPUT else options.file), options.output
     if output and output.exists() and source.exists() and output.samefile(source):
         raise UserError("--output names the file of prompts, and would replace it. Choose another.")
     with Table(output, as_json=options.json) as table, PromptFile.open(options.file) as prompts:

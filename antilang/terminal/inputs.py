@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import islice, tee
 from pathlib import Path
 from typing import IO
 
@@ -20,6 +21,8 @@ STANDARD_INPUT = "-"
 
 _SAVE_AS_UTF8 = "is not UTF-8 text. Save the file with the encoding UTF-8, or from Excel as CSV UTF-8."
 _QUOTED_CELL = re.compile(r'"((?:[^"]|"")*+)"')
+_OPEN_CELL = re.compile(r'(?:^|[,;])"(?:[^"]|"")*+$')
+_MOST_LINES_A_CELL = 1000
 
 
 def open_model(name: str | None, settings: EngineSettings, *, special_tokens: bool = False) -> LanguageModel:
@@ -67,10 +70,9 @@ class PromptFile:
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yield each line that is not empty, with its number."""
         self._lines.seek(0)
-        for number, ended in enumerate(self._lines, 1):
-            line = ended.removesuffix("\n")
-            if line and not (self._is_csv and line == '""'):
-                yield number, line
+        # Files that were joined have a byte order mark each.
+        numbered = enumerate((line.removesuffix("\n").removeprefix("\ufeff") for line in self._lines), 1)
+        return (each for each in (_whole_cells(numbered) if self._is_csv else numbered) if each[1])
 
     def prompt(self, line: str) -> str:
         """Read a line. Only in a .csv file do quotes mean anything: a spreadsheet puts them round some cells."""
@@ -80,11 +82,25 @@ class PromptFile:
             return line
         if cell := _QUOTED_CELL.fullmatch(line):
             return cell[1].replace('""', '"')
-        raise UserError("It is not one whole cell. Keep to one column with no line breaks, or name the file .txt.")
+        raise UserError("It is not one whole cell. Keep to one column, or name the file .txt.")
 
     def _has_columns(self, separator: str) -> bool:
         """Whether every line has the separator outside quotes. In just some lines, it is punctuation."""
         return {separator in _QUOTED_CELL.sub("", line) for _, line in self.lines()} == {True}
+
+
+def _whole_cells(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Join the lines of a quoted cell that has line breaks. A quote that is never closed takes no other line along."""
+    while first := next(lines, None):
+        number, line = first
+        if _OPEN_CELL.search(line) and line.count('"') % 2:
+            lines, ahead = tee(lines)
+            closings = (
+                at for at, (_, later) in enumerate(islice(ahead, _MOST_LINES_A_CELL), 1) if later.count('"') % 2
+            )
+            line = "\n".join([line, *(later for _, later in islice(lines, next(closings, 0)))])
+            del ahead, closings  # Or all later lines would be kept for them.
+        yield number, "" if line == '""' else line
 
 
 @contextmanager

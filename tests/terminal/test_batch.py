@@ -68,7 +68,13 @@ def test_a_column_saved_by_excel_reads_as_the_plain_file_does(antilang, separato
     assert antilang("batch", "sheet.csv", *TOY) == antilang("batch", prompts(*texts), *TOY)
 
 
-@pytest.mark.parametrize("lines", [("id,prompt", '1,"a, b"'), ("one;", "two;")])
+def test_a_cell_with_line_breaks_is_one_prompt(antilang):
+    file = prompts('"Dear Sir,', "", 'I say ""no""', 'to it"', 'a 5" nail', "\ufefflast", name="sheet.csv")
+    found = [(row["line"], row["prompt"]) for row in rows(antilang("batch", file, *TOY))]
+    assert found == [("1", 'Dear Sir,\n\nI say "no"\nto it'), ("5", 'a 5" nail'), ("6", "last")]
+
+
+@pytest.mark.parametrize("lines", [("id,prompt", '1,"a', 'b"'), ("one;", "two;")])
 def test_a_table_of_several_columns_is_not_taken_for_prompts(antilang, lines):
     assert "several columns" in antilang("batch", prompts(*lines, name="table.csv"), *TOY, status=2)
 
