@@ -5,7 +5,6 @@ MODELS = (
     "gpt2",
     "gpt2-medium",
     "gpt2-large",
-    "gpt2-xl",
     "EleutherAI/gpt-neo-125m",
     "smollm2",
     "pythia-160m",

@@ -1,69 +1,72 @@
-"""Does the prompt matter, by position and by depth?
-
-Two texts are compared in windows of five tokens: what share of one window's tokens is also in the other's?
-"""
+"""Does the prompt matter, by position and by depth?"""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from numpy.typing import NDArray
 
 import antilang
-from antilang import Result
-from antilang.render.canvas import BLUE, ORANGE
+from antilang import LanguageModel, Result
+from antilang.logits import Floats
+from antilang.render.canvas import BLUE, DIM, LIGHT_BLUE, ORANGE, WHITE
 from antilang.samplers import BottomK
 from benchmarks.findings.plots import plot, print_row
 from benchmarks.survey import PROMPTS, sample
 
 DEPTHS = {
-    "Depth 10": 10,
-    "Depth 50": 50,
-    "Depth 500": 500,
-    "Depth 5,000": 5000,
-    "Depth 25,000": 25_000,
-    "The bottom": None,
+    "Depth 10": (10, WHITE),
+    "Depth 50": (50, LIGHT_BLUE),
+    "Depth 500": (500, BLUE),
+    "Depth 5,000": (5000, "#c566d6"),
+    "The bottom": (None, ORANGE),
 }
-ROUNDS, WINDOW, LENGTH = 8, 5, 50
+ROUNDS = 6
+START, REST = slice(5), slice(5, None)
 
 
-def shared(pairs: Iterable[tuple[Result, Result]]) -> list[float]:
-    """Give each window's overlap in per cent, averaged over the pairs."""
-    windows = [slice(start, start + WINDOW) for start in range(0, LENGTH, WINDOW)]
-    common = [[(Counter(a.ids[w]) & Counter(b.ids[w])).total() for w in windows] for a, b in pairs]
-    return list(100 * np.mean(common, axis=0) / WINDOW)
+def overlap(texts: Sequence[Sequence[Result]], span: slice, *, same_prompt: bool) -> str:
+    """Give the share of tokens that two texts have in common, with twice its standard error over the prompts."""
+    shares = np.empty((len(texts), ROUNDS * (ROUNDS - 1) // 2))
+    for at, own in enumerate(texts):
+        for pair, (a, b) in enumerate(combinations(range(ROUNDS), 2)):
+            partner = own if same_prompt else texts[(at + 1 + pair) % len(texts)]
+            first, second = Counter(own[a].ids[span]), Counter(partner[b].ids[span])
+            shares[at, pair] = 100 * (first & second).total() / first.total()
+    return f"{shares.mean():.1f} ± {2 * shares.mean(axis=1).std(ddof=1) / len(texts) ** 0.5:.1f}"
 
 
-def with_margin(by_prompt: NDArray[np.float64]) -> str:
-    """Write the mean, and twice its standard error over the prompts."""
-    return f"{by_prompt.mean():.1f} ± {2 * by_prompt.std(ddof=1) / len(by_prompt) ** 0.5:.1f}"
+def own_prompts_effect(model: LanguageModel, results: Sequence[Result]) -> Floats:
+    """Say for each position how many times likelier a token is after its own prompt than after another.
+
+    The text between stays the same. It is the geometric mean over the texts.
+    """
+    others = (PROMPTS[(at + 1 + at // len(PROMPTS)) % len(PROMPTS)] for at in range(len(results)))
+    swapped = model.run(model.scoring(result.ids, prompt) for result, prompt in zip(results, others, strict=True))
+    own, other = (np.array([[token.logprob for token in each.tokens] for each in side]) for side in (results, swapped))
+    factors: Floats = np.exp((own - other).mean(axis=0))
+    return factors
 
 
 def main() -> None:
-    model, count = antilang.load("gpt2"), len(PROMPTS)
-    with plot("findings-prompts", "Tokens that two texts share, in per cent", 6) as figure:
-        for axes, (name, depth) in zip(
-            figure.subplots(2, 3, sharex=True, sharey=True).flat, DEPTHS.items(), strict=True
-        ):
+    model = antilang.load("gpt2")
+    with plot("findings-prompts", "How much likelier a token is after its own prompt than after another", 5) as figure:
+        axes = figure.subplots()
+        axes.axhline(1, color=DIM)
+        for name, (depth, colour) in DEPTHS.items():
             results = sample(model, PROMPTS, BottomK(5, depth), range(ROUNDS))
-            texts, rounds = [results[at::count] for at in range(count)], list(combinations(range(ROUNDS), 2))
-            same = np.array([shared((own[a], own[b]) for a, b in rounds) for own in texts])
-            # Each pair takes its second text from yet another prompt.
-            other = np.array(
-                [
-                    shared((own[a], texts[(at + step) % count][b]) for step, (a, b) in enumerate(rounds, 1))
-                    for at, own in enumerate(texts)
-                ]
+            texts = [results[at :: len(PROMPTS)] for at in range(len(PROMPTS))]
+            effect = own_prompts_effect(model, results)
+            print_row(
+                name,
+                *(overlap(texts, span, same_prompt=same) for span in (START, REST) for same in (True, False)),
+                *(f"{float(f'{effect[position - 1]:.2g}'):g}×" for position in (1, 5, 50)),
             )
-            spans = slice(0, 1), slice(1, 2), slice(2, None)
-            print_row(name, *(with_margin(each[:, span].mean(axis=1)) for span in spans for each in (same, other)))
-            middles = np.arange(0, LENGTH, WINDOW) + (WINDOW + 1) / 2
-            axes.plot(middles, same.mean(axis=0), "o-", color=ORANGE, label="Same prompt", markersize=4)
-            axes.plot(middles, other.mean(axis=0), "s--", color=BLUE, label="Different prompts", markersize=4)
-            axes.set(title=name)
-        figure.supxlabel("Position in the text")
-        figure.axes[2].legend(handlelength=1.5, fontsize=11)
+            axes.plot(range(1, len(effect) + 1), effect, color=colour, label=name, linewidth=2)
+        axes.set(xscale="log", yscale="log", xlabel="The token's position in the text")
+        axes.set_xticks(ticks := [1, 2, 5, 10, 20, 50], ticks)
+        axes.yaxis.set_major_formatter("{x:g}×")
+        axes.legend()
 
 
 if __name__ == "__main__":
