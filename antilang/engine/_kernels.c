@@ -193,7 +193,7 @@ static PyObject *linear(PyObject *module, PyObject *arguments) {
         Product product = {.x = x->buf, .bias = bias->buf, .centre = centre->len ? centre->buf : NULL,
                            .panels = panels->buf, .y = y->buf, .rows = x->shape[0], .inputs = x->shape[1],
                            .outputs = y->shape[1], .format = *panels->format, .gelu = with_gelu, .add = add};
-        // That saves a tenth on AMD's processors with AVX-512, and is unmeasured on others.
+        // That saves a tenth on an AMD EPYC with AVX-512, and is unmeasured on others.
         product.read_once = width == WIDE_PANEL && product.rows <= WIDE_TILE_ROWS && __builtin_cpu_is("amd");
         Py_BEGIN_ALLOW_THREADS
         (width == WIDE_PANEL ? multiply_avx512 : multiply_avx2)(&product);

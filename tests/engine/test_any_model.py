@@ -133,3 +133,17 @@ async def test_transformers_keeps_no_copy_of_a_matrix_that_the_kernels_hold(fold
     assert [name for name, each in network._model.named_parameters() if each.dim() == 2 and each.numel()] == []
     assert (network.embeddings is network._head.embeddings) == tied
     assert_agreement(path, await staggered(model, [5, 70]))
+
+
+@pytest.mark.skipif(Kernels.NATIVE not in available(torch.device("cpu")), reason="the C kernels were not compiled")
+@pytest.mark.parametrize("width", [1536, 1001])
+def test_another_family_gives_the_same_bits_in_any_batch_on_many_threads(folder, width):
+    model, before = LanguageModel(load(folder("llama", intermediate_size=width))), torch.get_num_threads()
+    prompts = ["ab" * (1 + 7 * i % 40) for i in range(12)]
+    torch.set_num_threads(7)
+    try:
+        assert model.generate(prompts, max_new_tokens=3, seed=1) == [
+            model.generate(prompt, max_new_tokens=3, seed=1) for prompt in prompts
+        ]
+    finally:
+        torch.set_num_threads(before)

@@ -182,3 +182,10 @@ def test_it_stops_when_its_reader_has_enough():
         assert process.stdout.readline().startswith(b'"line","prompt"')
         process.stdout.close()
         assert process.wait(60) == 0
+
+
+def test_the_prompts_are_not_replaced_when_they_come_through_standard_input():
+    with Path(prompts("a", name="out.csv")).open() as file:
+        command = [sys.executable, "-m", "bot", "batch", "-", "--model", "toy", "--output", "out.csv"]
+        assert subprocess.run(command, stdin=file, capture_output=True, check=False).returncode == 2
+    assert Path("out.csv").read_text() == "a"

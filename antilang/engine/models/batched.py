@@ -15,6 +15,7 @@ from transformers import AttentionInterface, PreTrainedModel
 
 from antilang.engine.kernels import Kernels
 from antilang.engine.linear import EmbeddingModule, LinearModule, NativeLinear, linear
+from antilang.engine.models.activation import ACTIVATIONS, SteadyActivation
 from antilang.engine.models.attention import Attention, LayerCache
 from antilang.engine.models.head import CentredHead, Embeddings
 from antilang.engine.models.interface import Context
@@ -56,6 +57,8 @@ class BatchedTransformer:
             for name, child in module.named_children():
                 if type(child) is nn.Linear:
                     setattr(module, name, LinearModule(linear(child.weight, child.bias, kernels)))
+                elif isinstance(child, ACTIVATIONS):
+                    setattr(module, name, SteadyActivation(child))
         model.set_attn_implementation(_ATTENTION)
         first = _Step(kernels, [Context([0], 1, end=1, wanted=1)])
         self._run(first)
