@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from transformers.activations import ACT2CLS
 
-ACTIVATIONS = tuple(each[0] if isinstance(each, tuple) else each for each in ACT2CLS.values())
+ACTIVATIONS = {each[0] if isinstance(each, tuple) else each for each in ACT2CLS.values()}
 
 _ONE_THREADS_WORK = 16384
 """torch gives up to this many numbers to a single thread."""

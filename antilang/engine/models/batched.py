@@ -57,7 +57,7 @@ class BatchedTransformer:
             for name, child in module.named_children():
                 if type(child) is nn.Linear:
                     setattr(module, name, LinearModule(linear(child.weight, child.bias, kernels)))
-                elif isinstance(child, ACTIVATIONS):
+                elif type(child) in ACTIVATIONS:
                     setattr(module, name, SteadyActivation(child))
         model.set_attn_implementation(_ATTENTION)
         first = _Step(kernels, [Context([0], 1, end=1, wanted=1)])
