@@ -82,7 +82,7 @@ class Loopback:
     @classmethod
     @asynccontextmanager
     async def open(cls, folder):
-        self, app = cls(folder), web.Application(client_max_size=25 * 2**20)
+        self, app = cls(folder), web.Application(client_max_size=25 * 2**20, middlewares=[_unless_cut_off])
         app.router.add_get("/gateway", self._gateway)
         app.router.add_post("/api/interactions/{id}/{token}/callback", self._callback)
         app.router.add_route("*", "/api/webhooks/42/{id:[0-9]+}{rest:.*}", self._edit)
@@ -265,6 +265,15 @@ class Loopback:
             return _json({"code": 0, "message": "Injected", "retry_after": 2.5}, self.faults.pop(0))
         _record(call, await _body(request, call))
         return _json(_message(call))
+
+
+@web.middleware
+async def _unless_cut_off(request, handler):
+    """Drop the request of a bot that was killed halfway through sending it, as Discord would."""
+    try:
+        return await handler(request)
+    except ConnectionResetError:
+        return web.Response(status=400)
 
 
 async def _deleted(_):
