@@ -64,7 +64,7 @@ def likeliest_unsorted(logits: Logits, k: int) -> Ids:
 def likeliest_first(logits: Logits, ids: Ids) -> Ids:
     """Sort some ids. Ties go to the lower id.
 
-    A stable sort is ten times slower than numpy's sort of integers, so each logit and id are packed into one of those.
+    A stable sort is several times slower than numpy's sort of integers, so each logit and id are packed into one.
     """
     bits = logits[ids].view(np.int32).astype(np.int64)
     falling = np.where(bits < 0, bits & 0x7FFFFFFF, -bits)  # A float is a sign, and a size that sorts as an integer.

@@ -13,7 +13,8 @@ from torch.nn import functional
 from antilang.engine import kernels as native
 from antilang.engine.kernels import Kernels
 
-_Product = Callable[[Tensor], Tensor]
+Product = Callable[[Tensor], Tensor]
+"""A layer that takes only its input."""
 
 _ROWS_AT_ONCE = 256
 """Weights are compared in pieces, so that loading needs no spare copy of a large matrix."""
@@ -47,7 +48,7 @@ def linear(
     gelu: bool = False,
     centre: Tensor | None = None,
 ) -> Linear:
-    """Make `norm(x) @ (weight - centre).T + bias`, then GELU if asked. It copies the weights.
+    """Make `norm(x) @ (weight - centre).T + bias`, then GELU if asked. It copies the weights, so the file can close.
 
     A layer takes its neighbours in because the C kernels do them far sooner than a call to torch returns.
     """
@@ -109,7 +110,7 @@ class NativeLinear:
 class LinearModule(nn.Module):
     """Stands in for an `nn.Linear` inside one of transformers' models."""
 
-    def __init__(self, layer: _Product) -> None:
+    def __init__(self, layer: Product) -> None:
         super().__init__()
         self._layer = layer
 
@@ -137,7 +138,7 @@ def _narrowest_exact(weight: Tensor) -> torch.dtype:
     return torch.float32
 
 
-def _onednn(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> _Product:
+def _onednn(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> Product:
     packed = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), 2)
     after, variant = ("gelu", "tanh") if gelu else ("none", "")
 
@@ -152,7 +153,7 @@ def _onednn(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> _Product:
     return lambda x: layer(x.repeat(2, 1))[:1] if len(x) == 1 else layer(x)
 
 
-def _plain(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> _Product:
+def _plain(weight: Tensor, bias: Tensor | None, *, gelu: bool) -> Product:
     own = weight.clone(memory_format=torch.contiguous_format)
 
     def layer(x: Tensor) -> Tensor:

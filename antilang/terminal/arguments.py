@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
-from antilang.samplers import Sampler
+from antilang.samplers import Descent, Sampler
 from antilang.settings import EngineSettings
 from antilang.terminal import batch, generating, tokens
 
@@ -32,6 +32,7 @@ def add_commands(command: Callable[[str, Handler, str], argparse.ArgumentParser]
         sub.add_argument("--seed", type=int, metavar="S", help="replay a result")
         sub.add_argument("--output", type=Path, metavar="FILE", help="save the prompt and continuation as UTF-8")
 
+    descend.set_defaults(bottom_k=Descent.k)
     compare.add_argument("--versus", metavar="M", help="set this model's anti-language beside the first's instead")
 
     score = command("score", generating.score, "Show how likely each token of a text is.")

@@ -41,7 +41,7 @@ def compare(settings: EngineSettings, options: Namespace) -> None:
 
 
 def descend(settings: EngineSettings, options: Namespace) -> None:
-    _sample(settings, options, [Descent(Descent.k if options.bottom_k is None else options.bottom_k)])
+    _sample(settings, options, [Descent(options.bottom_k)])
 
 
 def score(settings: EngineSettings, options: Namespace) -> None:

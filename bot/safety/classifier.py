@@ -1,6 +1,6 @@
 """The ready-made classifier behind the screen: Unitary's `toxic-bert`. Importing this imports torch."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import torch
@@ -9,12 +9,12 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from antilang.engine.hub import fetch
 from antilang.engine.kernels import Kernels, available
-from antilang.engine.linear import LinearModule, linear
+from antilang.engine.linear import LinearModule, Product, linear
 
 NAME = "unitary/toxic-bert"
 
 
-def _half_linear(layer: nn.Linear, scratch: Tensor) -> Callable[[Tensor], Tensor]:
+def _half_linear(layer: nn.Linear, scratch: Tensor) -> Product:
     """Hold the weights in 16 bits and compute in 32. That halves the memory, and hardly moves a score."""
     weight, bias = layer.weight.detach().half(), layer.bias.detach()
     if Kernels.NATIVE in available(weight.device):
